@@ -11,6 +11,23 @@ type Object struct {
 	Entry
 	Properties []Property `json:"properties"`
 	Fields     []Field    `json:"fields"`
+	Sections   []Section  `json:"sections,omitempty"`
+}
+
+// Section is a table of further facts about an object, such as where it is used. It holds no business data.
+type Section struct {
+	Title   string   `json:"title"`
+	Columns []string `json:"columns"`
+	Rows    [][]Fact `json:"rows"`
+	// Empty is shown in place of no rows.
+	Empty string `json:"empty,omitempty" doc:"What it means that there are no rows."`
+}
+
+// Fact is one cell of a [Section].
+type Fact struct {
+	Text   string `json:"text"`
+	Object string `json:"object,omitempty" doc:"The object of the same connection that it names."`
+	Tone   string `json:"tone,omitempty" enum:"good,bad,busy"`
 }
 
 // The sizes of a preview.

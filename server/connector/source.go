@@ -31,6 +31,11 @@ type Source interface {
 	Plan(ctx context.Context, request ReadRequest) (*Plan, error)
 }
 
+// Detailer is a Source that knows more about an object than a read needs. Only its page asks.
+type Detailer interface {
+	Sections(ctx context.Context, object Object) ([]api.Section, error)
+}
+
 // Entry is one line of a catalogue.
 type Entry struct {
 	Object      Object
