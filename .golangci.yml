@@ -4,8 +4,12 @@ run:
   allow-parallel-runners: true
 linters:
   default: standard
-  enable: [depguard, errorlint, gocritic, misspell, nilerr, nolintlint, revive, unconvert, usestdlibvars, wastedassign]
+  enable: [depguard, errorlint, forbidigo, gocritic, misspell, nilerr, nolintlint, revive, unconvert, usestdlibvars, wastedassign]
   settings:
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - {pattern: '^net\.(Dialer|Dial|DialTimeout)$|^tls\.Dial$|^http\.(DefaultClient|DefaultTransport|Get|Post|ProxyFromEnvironment)$', msg: "outgoing connections go through package egress"}
     misspell:
       # SAP's own spellings.
       ignore-rules: [adresse, ende, oder, sie, als, ist]
@@ -128,6 +132,9 @@ linters:
   exclusions:
     generated: lax
     presets: [std-error-handling]
+    rules:
+      # Only the guard itself, tests and the fetch of Postgres from a fixed address dial on their own.
+      - {path: '_test\.go$|test/|^server/(connector/egress|interop|bench|sandbox|store/localpg)/', linters: [forbidigo]}
 formatters:
   enable: [gofmt, goimports]
   settings:

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spile-hq/spile/server/connector/egress"
 	"github.com/spile-hq/spile/server/sap/bridge"
 	"github.com/spile-hq/spile/server/sap/native/route"
 	"github.com/spile-hq/spile/server/sap/rfc"
@@ -90,6 +91,11 @@ func openSDK(address *Address, options Options) (rfc.Transport, error) {
 }
 
 func checkSDK(address *Address, options Options, routers route.Route) error {
+	hops := append(slices.Clone(routers), route.Hop{Host: (&url.URL{Host: address.Host}).Hostname()})
+	// The SDK dials for itself, so only the spelling can be checked.
+	if err := egress.CheckHost(hops[0].Host); err != nil {
+		return err
+	}
 	switch snc := address.SNC; {
 	case address.Trace:
 		return errors.New("trace is not offered with sap+sdk://, because the SDK's trace holds business data")
@@ -102,7 +108,7 @@ func checkSDK(address *Address, options Options, routers route.Route) error {
 	case snc.Encrypts():
 		return nil
 	}
-	for _, hop := range append(slices.Clone(routers), route.Hop{Host: (&url.URL{Host: address.Host}).Hostname()}) {
+	for _, hop := range hops {
 		if err := address.CheckPlaintext(hop.Host); err != nil {
 			return fmt.Errorf("the SDK encrypts only with snc_partner_name, at snc_qop 3 or 9: %w", err)
 		}

@@ -19,13 +19,12 @@ import (
 
 	"golang.org/x/oauth2"
 
+	"github.com/spile-hq/spile/server/connector/egress"
 	"github.com/spile-hq/spile/server/sap/rfc"
 )
 
 // KeyTLS is the key of the [rfc.Protocol] error of a failed TLS handshake.
 const KeyTLS = "TLS"
-
-const connectTimeout = 15 * time.Second
 
 // Config says where requests go, and as whom.
 type Config struct {
@@ -57,21 +56,12 @@ type Client struct {
 func New(config Config) *Client {
 	// Without its session cookie, each request would leave a session behind in SAP.
 	jar := newJar()
-	c := &Client{config: config, jar: jar, http: http.Client{
-		Jar:           jar,
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		Transport: &http.Transport{
-			Proxy:                  http.ProxyFromEnvironment,
-			DialContext:            (&net.Dialer{Timeout: connectTimeout, KeepAlive: 30 * time.Second}).DialContext,
-			TLSClientConfig:        &tls.Config{RootCAs: config.Roots, Certificates: config.Certificates, MinVersion: tls.VersionTLS12},
-			TLSHandshakeTimeout:    connectTimeout,
-			MaxConnsPerHost:        cmp.Or(config.MaxConns, rfc.DefaultMaxConns),
-			MaxIdleConnsPerHost:    64,
-			MaxResponseHeaderBytes: 1 << 20,
-			// Below the minute after which SAP closes an idle socket, so a write does not race with that.
-			IdleConnTimeout: 25 * time.Second,
-		},
-	}}
+	transport := egress.Transport(&tls.Config{RootCAs: config.Roots, Certificates: config.Certificates, MinVersion: tls.VersionTLS12})
+	transport.MaxConnsPerHost, transport.MaxIdleConnsPerHost = cmp.Or(config.MaxConns, rfc.DefaultMaxConns), 64
+	// Below the minute after which SAP closes an idle socket, so a write does not race with that.
+	transport.IdleConnTimeout = 25 * time.Second
+	c := &Client{config: config, jar: jar, http: *egress.Client(transport)}
+	c.http.Jar = jar
 	if config.OAuth != nil {
 		c.tokens = newTokens(config.OAuth, c.http)
 	}

@@ -14,13 +14,14 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/container"
 
 	"github.com/spile-hq/spile/server/connector"
+	"github.com/spile-hq/spile/server/connector/egress"
 	"github.com/spile-hq/spile/server/sink/objectstore"
 )
 
 const exampleURL = "azblob://account/container/prefix"
 
 // System is the kind of connection that reaches a container.
-var System = systemOver(objectstore.Dial)
+var System = systemOver(egress.Dial)
 
 // Kind is the sink for a [System].
 var Kind = func() connector.SinkKind {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/connector"
+	"github.com/spile-hq/spile/server/connector/egress"
 	"github.com/spile-hq/spile/server/sink/objectstore"
 )
 
@@ -91,7 +92,7 @@ func TestAnApplicationShowsItsTokenAndLearnsWhichRoleItLacks(t *testing.T) {
 	}))
 	defer server.Close()
 	for secret, advice := range map[string]string{"right": "Storage Blob Data Contributor", "wrong": "client secret"} {
-		link, err := openOver(objectstore.Dial, "azblob://bank/lake?credentials=application&tenant_id=tenant&client_id=id&endpoint="+server.URL+"&authority="+server.URL, secret)
+		link, err := openOver(egress.Dial, "azblob://bank/lake?credentials=application&tenant_id=tenant&client_id=id&endpoint="+server.URL+"&authority="+server.URL, secret)
 		require.NoError(t, err)
 		checks := link.Test(t.Context())
 		require.Contains(t, checks[len(checks)-1].Advice, advice)

@@ -12,31 +12,29 @@ import (
 	"time"
 
 	"github.com/spile-hq/spile/server/connector"
+	"github.com/spile-hq/spile/server/connector/egress"
 )
 
 // Dialer opens every connection of a store, those for its credentials too.
 type Dialer func(ctx context.Context, network, address string) (net.Conn, error)
 
-// Dial is the [Dialer] of this machine's network.
-var Dial Dialer = (&net.Dialer{Timeout: 15 * time.Second}).DialContext
-
-// NewClient returns a client with a connection's private CA. It follows no redirect, since
-// credentials go only where the connection says.
+// NewClient returns a client with a connection's private CA.
 func NewClient(options connector.Options, dial Dialer) (*http.Client, error) {
 	roots, err := connector.TrustedRoots(options[connector.CACertOption.Name])
-	return &http.Client{
-		Transport: &http.Transport{
-			Proxy: http.ProxyFromEnvironment, DialContext: dial, DisableCompression: true,
-			TLSClientConfig: &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}, TLSHandshakeTimeout: 15 * time.Second,
-			ResponseHeaderTimeout: 2 * time.Minute, IdleConnTimeout: time.Minute, MaxIdleConnsPerHost: 32,
-		},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}, err
+	transport := egress.Transport(&tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12})
+	transport.DialContext, transport.DisableCompression = dial, true
+	transport.ResponseHeaderTimeout, transport.MaxIdleConnsPerHost = 2*time.Minute, 32
+	return egress.Client(transport), err
 }
 
 // MetadataClient returns the client for the service that gives a machine its credentials. No proxy could reach that.
 func MetadataClient(dial Dialer) *http.Client {
-	return &http.Client{Timeout: 15 * time.Second, Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true}}
+	transport := egress.Transport(nil)
+	transport.Proxy, transport.DisableKeepAlives = nil, true
+	transport.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
+		return dial(egress.ForInstanceCredentials(ctx), network, address)
+	}
+	return &http.Client{Timeout: 15 * time.Second, Transport: transport}
 }
 
 // ParseEndpoint checks the URL in an option, with the rule on clear text. No scheme means HTTPS.

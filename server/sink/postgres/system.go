@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/spile-hq/spile/server/connector"
+	"github.com/spile-hq/spile/server/connector/egress"
 )
 
 const (
@@ -62,7 +63,7 @@ func configOf(connection connector.Connection) (*pgxpool.Config, error) {
 	config := pool.ConnConfig
 	config.Host, config.Port, config.Database = address.Hostname(), port, strings.TrimPrefix(address.Path, "/")
 	config.User, config.Password = address.User.Username(), connection.Password
-	config.Fallbacks, config.ConnectTimeout = nil, connectTimeout
+	config.Fallbacks, config.ConnectTimeout, config.DialFunc = nil, connectTimeout, egress.Dial
 	config.RuntimeParams = map[string]string{"application_name": "spile", "client_encoding": "UTF8"}
 	// Statements name tables that change between runs, so none is worth preparing.
 	config.DefaultQueryExecMode = pgx.QueryExecModeExec

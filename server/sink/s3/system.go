@@ -11,13 +11,14 @@ import (
 	"github.com/minio/minio-go/v7/pkg/s3utils"
 
 	"github.com/spile-hq/spile/server/connector"
+	"github.com/spile-hq/spile/server/connector/egress"
 	"github.com/spile-hq/spile/server/sink/objectstore"
 )
 
 const exampleURL = "s3://bucket/prefix"
 
 // System is the kind of connection that reaches a bucket. Its password is the secret access key.
-var System = systemOver(objectstore.Dial)
+var System = systemOver(egress.Dial)
 
 // Kind is the sink for a [System].
 var Kind = objectstore.KindFor(System.Name)

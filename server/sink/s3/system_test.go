@@ -15,6 +15,7 @@ import (
 
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/connector"
+	"github.com/spile-hq/spile/server/connector/egress"
 	"github.com/spile-hq/spile/server/sink/objectstore"
 )
 
@@ -77,7 +78,7 @@ func TestTheTestNeedsThePrivateCAAndNamesAMissingRight(t *testing.T) {
 	}))
 	defer server.Close()
 	last := func(ca []byte) api.Check {
-		link, err := openOver(objectstore.Dial, "s3://lake?region=x&access_key_id=id", "secret", api.Options{"endpoint": server.URL, "ca_cert": string(ca)})
+		link, err := openOver(egress.Dial, "s3://lake?region=x&access_key_id=id", "secret", api.Options{"endpoint": server.URL, "ca_cert": string(ca)})
 		require.NoError(t, err)
 		checks := link.Test(t.Context())
 		return checks[len(checks)-1]

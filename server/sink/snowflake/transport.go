@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spile-hq/spile/server/connector"
+	"github.com/spile-hq/spile/server/connector/egress"
 )
 
 // transport carries all the driver's requests, to the account and to the storage behind its stages.
@@ -18,8 +19,7 @@ type transport struct {
 
 func newTransport(options connector.Options) (*transport, error) {
 	roots, err := connector.TrustedRoots(options["ca_cert"])
-	inner := http.DefaultTransport.(*http.Transport).Clone()
-	inner.TLSClientConfig = &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
+	inner := egress.Transport(&tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12})
 	return &transport{inner, options.Bool("plaintext")}, err
 }
 

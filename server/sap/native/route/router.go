@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spile-hq/spile/server/connector/egress"
 	"github.com/spile-hq/spile/server/sap/native/ni"
 )
 
@@ -107,7 +108,7 @@ func (r Route) Dial(ctx context.Context, address string) (*ni.Conn, error) {
 		return nil, err
 	}
 	hops := append(slices.Clone(r), Hop{Host: host, Port: port})
-	socket, err := new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(hops[0].Host, hops[0].Port))
+	socket, err := egress.Dial(ctx, "tcp", net.JoinHostPort(hops[0].Host, hops[0].Port))
 	if err != nil {
 		return nil, err
 	}

@@ -20,13 +20,13 @@ import (
 	"github.com/twmb/franz-go/pkg/sasl/scram"
 
 	"github.com/spile-hq/spile/server/connector"
+	"github.com/spile-hq/spile/server/connector/egress"
 )
 
 const (
 	tlsScheme   = "kafka+tls"
 	exampleURL  = tlsScheme + "://USER@broker1:9093,broker2:9093"
 	defaultPort = "9092"
-	dialTimeout = 10 * time.Second
 
 	scram512, scram256, saslPlain = "SCRAM-SHA-512", "SCRAM-SHA-256", "PLAIN"
 )
@@ -155,7 +155,7 @@ func (c *Cluster) dial(ctx context.Context, network, address string) (net.Conn, 
 	if err := c.checkBroker(address); err != nil {
 		return nil, err
 	}
-	dialer := &net.Dialer{Timeout: dialTimeout}
+	dialer := egress.Dialer()
 	if c.tls == nil {
 		return dialer.DialContext(ctx, network, address)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/sr"
 
 	"github.com/spile-hq/spile/server/connector"
+	"github.com/spile-hq/spile/server/connector/egress"
 )
 
 // Registry is a schema registry with Confluent's API.
@@ -33,13 +34,8 @@ func openRegistry(options connector.Options, encryption *tls.Config) (*Registry,
 	if err := connector.CheckPlaintext(address.Hostname(), options.Bool("plaintext") || address.Scheme == "https"); err != nil {
 		return nil, fmt.Errorf("registry_url: %w", err)
 	}
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.TLSClientConfig = encryption.Clone()
-	r := &Registry{web: &http.Client{
-		Transport: transport, Timeout: 30 * time.Second,
-		// The credentials go to the configured origin only.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
+	r := &Registry{web: egress.Client(egress.Transport(encryption.Clone()))}
+	r.web.Timeout = 30 * time.Second
 	settings := []sr.ClientOpt{sr.URLs(strings.TrimRight(address.String(), "/")), sr.HTTPClient(r.web), sr.UserAgent("spile")}
 	if user+password != "" {
 		settings = append(settings, sr.BasicAuth(user, password))
