@@ -12,6 +12,7 @@ type Object struct {
 	Properties []Property `json:"properties"`
 	Fields     []Field    `json:"fields"`
 	Sections   []Section  `json:"sections,omitempty"`
+	NoData     string     `json:"no_data,omitempty" doc:"Why the object has no rows to read, if it has none."`
 }
 
 // Section is a table of further facts about an object, such as where it is used. It holds no business data.

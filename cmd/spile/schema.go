@@ -48,6 +48,9 @@ func (c *schemaCommand) Run(ctx context.Context, std streams) error {
 	}
 	defer link.Close()
 	description, err := engine.Describe(ctx, link, spec)
+	if err == nil && description.NoData != "" {
+		err = connector.NoData(description.Object, description.NoData)
+	}
 	if err != nil {
 		return err
 	}

@@ -60,6 +60,11 @@ func Invalid(format string, args ...any) *Error {
 	return &Error{Origin: InSettings, Err: fmt.Errorf(format, args...)}
 }
 
+// NoData refuses to read an object that has no rows; see [Description.NoData].
+func NoData(object Object, why string) *Error {
+	return &Error{Origin: InSettings, Err: fmt.Errorf("%s has no rows to read", object), Advice: why}
+}
+
 // Explain returns err's whole text with the classification found in its chain. An error that has
 // none is given the fallback origin.
 func Explain(err error, fallback Origin) *Error {

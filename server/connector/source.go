@@ -66,6 +66,9 @@ type Description struct {
 	Schema     *batch.Schema
 	// OwnDeltas means that the object reports its changes, so that a delta needs no method.
 	OwnDeltas bool
+	// NoData, if set, says in a sentence why the object has no rows. Its page then offers no preview,
+	// schema or extraction, and Schema has no fields.
+	NoData string
 }
 
 // Position is a source's own record of how far it has been read. Empty means the start.

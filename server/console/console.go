@@ -54,6 +54,7 @@ func New(svc *service.Service, a *auth.Auth, log *slog.Logger) http.Handler {
 	get("/catalogue", c.catalog)
 	get("/object", objectShow)
 	get("/object/details", c.objectDetails)
+	get("/object/sections", c.objectSections)
 	get("/object/preview", c.objectPreview)
 	get("/object/schema", c.objectSchema)
 	post("/object/extract", c.objectExtract)

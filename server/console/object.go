@@ -20,7 +20,7 @@ func objectShow(w http.ResponseWriter, r *http.Request) error {
 
 func (c *console) objectDetails(w http.ResponseWriter, r *http.Request) error {
 	ctx, request := r.Context(), views.ReadPreview(r.Form)
-	object, err := c.service.Object(ctx, request.Subject)
+	object, err := c.service.Outline(ctx, request.Subject)
 	if err != nil {
 		problem := c.problem(r, err)
 		return render(w, r, problem.Status, views.ObjectProblem(request, problem))
@@ -34,6 +34,16 @@ func (c *console) objectDetails(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	return show(w, r, views.ObjectDetails(views.ObjectPage{Request: request, Object: object, Systems: systems, Pipelines: pipelines.Items}))
+}
+
+func (c *console) objectSections(w http.ResponseWriter, r *http.Request) error {
+	request := views.ReadPreview(r.Form)
+	sections, err := c.service.Sections(r.Context(), request.Subject)
+	if err != nil {
+		problem := c.problem(r, err)
+		return render(w, r, problem.Status, views.SectionsProblem(request, problem))
+	}
+	return show(w, r, views.Sections(request.Connection, sections))
 }
 
 func (c *console) objectPreview(w http.ResponseWriter, r *http.Request) error {

@@ -18,6 +18,22 @@ func Describe(ctx context.Context, from *connector.Link, spec api.PipelineSpec) 
 	return description, blame(err, connector.InSource)
 }
 
+// Sections returns what an object's source knows beyond its fields, which may be nothing.
+func Sections(ctx context.Context, link *connector.Link, from api.From) ([]api.Section, error) {
+	source, subject, err := link.Subject(from, "")
+	detailer, ok := source.(connector.Detailer)
+	if err != nil || !ok {
+		return nil, err
+	}
+	sections, err := detailer.Sections(ctx, subject.Object)
+	for i := range sections {
+		if sections[i].Rows == nil {
+			sections[i].Rows = [][]api.Fact{}
+		}
+	}
+	return sections, blame(err, connector.InSource)
+}
+
 // Fields returns a schema's fields as the API shows them.
 func Fields(schema *batch.Schema) []api.Field {
 	fields := make([]api.Field, len(schema.Fields))

@@ -46,6 +46,9 @@ func prepareTracked(ctx context.Context, from *connector.Link, spec api.Pipeline
 	if err != nil {
 		return nil, blame(err, connector.InSource)
 	}
+	if description.NoData != "" {
+		return nil, connector.NoData(subject.Object, description.NoData)
+	}
 	chosen, err := choose(description.Schema, spec)
 	if err != nil {
 		return nil, err

@@ -11,8 +11,28 @@ import (
 	"github.com/spile-hq/spile/server/store"
 )
 
-// Object describes an object, as its system has it now.
+// Object describes an object with its sections, as its system has it now.
 func (s *Service) Object(ctx context.Context, subject api.Subject) (api.Object, error) {
+	object, err := s.Outline(ctx, subject)
+	if err != nil {
+		return api.Object{}, err
+	}
+	object.Sections, err = s.Sections(ctx, subject)
+	return object, err
+}
+
+// Sections returns the further facts about an object, which can take longer than its fields.
+func (s *Service) Sections(ctx context.Context, subject api.Subject) ([]api.Section, error) {
+	if err := describeObject.authorise(ctx); err != nil {
+		return nil, err
+	}
+	return ask(ctx, s, subject.Connection, func(ctx context.Context, link *connector.Link) ([]api.Section, error) {
+		return engine.Sections(ctx, link, subject.From)
+	})
+}
+
+// Outline is [Service.Object] without the sections.
+func (s *Service) Outline(ctx context.Context, subject api.Subject) (api.Object, error) {
 	if err := describeObject.authorise(ctx); err != nil {
 		return api.Object{}, err
 	}
@@ -20,7 +40,7 @@ func (s *Service) Object(ctx context.Context, subject api.Subject) (api.Object, 
 	if err != nil {
 		return api.Object{}, err
 	}
-	object := api.Object{Properties: d.Properties, Fields: engine.Fields(d.Schema), Entry: api.Entry{
+	object := api.Object{Properties: d.Properties, NoData: d.NoData, Fields: engine.Fields(d.Schema), Entry: api.Entry{
 		Connection: subject.Connection, Object: d.Object.String(), Kind: d.Object.Kind, Name: d.Object.Name,
 		Description: d.Description, Class: d.Class,
 	}}
@@ -44,6 +64,9 @@ func (s *Service) Schema(ctx context.Context, request api.SchemaRequest) (api.Sc
 	d, err := s.describe(ctx, request.Subject)
 	if err != nil {
 		return api.SchemaFile{}, err
+	}
+	if d.NoData != "" {
+		return api.SchemaFile{}, at("object", connector.NoData(d.Object, d.NoData))
 	}
 	content, err := schema.Render(format.Name, d.Schema)
 	return api.SchemaFile{Name: nameAfter(d.Object) + format.Ending, ContentType: format.MediaType, Content: content}, err
