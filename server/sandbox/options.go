@@ -67,6 +67,7 @@ func (o Options) withDefaults() (Options, error) {
 	o.User = cmp.Or(o.User, DefaultUser)
 	o.Password = cmp.Or(o.Password, DefaultPassword)
 	o.Zone = cmp.Or(o.Zone, time.UTC)
+	o.Gateway.Programs = cmp.Or(o.Gateway.Programs, new(gateway.Programs))
 	if o.Now == nil {
 		o.Now = time.Now
 	}

@@ -30,6 +30,8 @@ type Options struct {
 	// KeepAlive is the time between keep-alives to an idle caller. One that has not answered
 	// by the next is dropped. The default is [DefaultKeepAlive].
 	KeepAlive time.Duration
+	// Programs takes the programs that register. Without it nothing can call them.
+	Programs *Programs
 	// Log learns why a connection was refused.
 	Log *slog.Logger
 }
@@ -39,6 +41,7 @@ type Options struct {
 func Serve(ctx context.Context, listener net.Listener, backend rfc.Backend, options Options) error {
 	options.KeepAlive = cmp.Or(options.KeepAlive, DefaultKeepAlive)
 	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
+	options.Programs = cmp.Or(options.Programs, new(Programs))
 	var sessions sync.WaitGroup
 	defer sessions.Wait()
 	life, stop := context.WithCancel(ctx)

@@ -51,7 +51,14 @@ func newSession(socket net.Conn, number uint64, backend rfc.Backend, options Opt
 
 func (s *session) run(ctx context.Context) error {
 	_ = s.conn.SetDeadline(time.Now().Add(openTimeout))
-	if err := s.greet(); err != nil {
+	hello, err := s.conn.ReadFrame()
+	if err != nil {
+		return s.complain(err)
+	}
+	if record.IsRegistering(hello) {
+		return s.complain(s.register(ctx, hello))
+	}
+	if err := s.greet(hello); err != nil {
 		return s.complain(err)
 	}
 	_ = s.conn.SetDeadline(time.Time{})
@@ -61,7 +68,7 @@ func (s *session) run(ctx context.Context) error {
 	messages := make(chan []byte)
 	var reader sync.WaitGroup
 	reader.Go(func() { end(s.readMessages(ctx, messages)) })
-	err := s.serve(ctx, messages)
+	err = s.serve(ctx, messages)
 	if s.service != nil {
 		s.service.Reset()
 	}
@@ -85,17 +92,17 @@ func (s *session) complain(err error) error {
 	return err
 }
 
-// greet takes the hello and the three records that open a conversation.
-func (s *session) greet() error {
-	hello, err := s.conn.ReadFrame()
-	if err != nil {
-		return err
-	}
+func (s *session) welcome(hello []byte) error {
 	welcome, err := record.Welcome(hello)
 	if err != nil {
 		return err
 	}
-	if err := s.conn.WriteFrame(welcome); err != nil {
+	return s.conn.WriteFrame(welcome)
+}
+
+// greet answers the hello and takes the three records that open a conversation.
+func (s *session) greet(hello []byte) error {
+	if err := s.welcome(hello); err != nil {
 		return err
 	}
 	for _, expected := range []record.Function{record.Initialize, record.SetPartner, record.Allocate} {

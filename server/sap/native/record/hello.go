@@ -62,9 +62,9 @@ func CheckWelcome(frame []byte) error {
 	return nil
 }
 
-// Welcome returns a gateway's answer to a client's hello.
+// Welcome returns a gateway's answer to the hello of a client or of a program that registers.
 func Welcome(hello []byte) ([]byte, error) {
-	if len(hello) != helloSize || hello[0] != helloVersion || hello[1] != helloClient || hello[atHelloVersion] != headerVersion {
+	if len(hello) != helloSize || hello[0] != helloVersion || hello[1] != helloClient && !IsRegistering(hello) || hello[atHelloVersion] != headerVersion {
 		return nil, ni.Malformed("the first frame is not the hello of a client")
 	}
 	frame := slices.Clone(hello)
