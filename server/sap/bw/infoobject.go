@@ -21,14 +21,18 @@ type InfoObject struct {
 	FixedCurrency string
 	// Summed says that a key figure is aggregated by adding.
 	Summed bool
+	// UpperCase says that a characteristic forbids lower case. It is false if SAP does not tell.
+	UpperCase bool
 }
 
 // InfoObjectOf reads the DETAILS of BAPI_IOBJ_GETDETAIL.
 func InfoObjectOf(details abap.Struct) *InfoObject {
+	_, tellsCase := details["LOWERCASE"]
 	return &InfoObject{
 		Name: details.Text("INFOOBJECT"), Text: cmp.Or(details.Text("TEXTLONG"), details.Text("TEXTSHORT")), Type: details.Text("TYPE"),
 		Field: details.Text("FIELDNM"), Unit: details.Text("UNINM"), FixedCurrency: details.Text("FIXCUKY"),
-		Summed: details.Text("TYPE") == "KYF" && details.Text("AGGRGEN") == "SUM",
+		Summed:    details.Text("TYPE") == "KYF" && details.Text("AGGRGEN") == "SUM",
+		UpperCase: tellsCase && details.Text("TYPE") == "CHA" && details.Text("LOWERCASE") == "",
 	}
 }
 
