@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -27,12 +28,12 @@ func (l *Link) Listings() []Listing {
 			continue
 		}
 		listings = append(listings, Listing{sink.Kind, sink.Title, func(ctx context.Context, pattern string, yield func(Entry) error) error {
-			matcher, err := regexp.Compile("(?is)^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + "$")
+			matcher, err := Pattern(pattern)
 			if err != nil {
-				return Invalid("the pattern: %w", err)
+				return err
 			}
 			return sink.List(ctx, l.System, func(entry Entry) error {
-				if pattern != "" && !matcher.MatchString(entry.Object.Name) {
+				if !matcher.MatchString(entry.Object.Name) {
 					return nil
 				}
 				return yield(entry)
@@ -52,4 +53,13 @@ func (l *Link) Listing(kind string) (Listing, error) {
 		known = append(known, listing.Kind)
 	}
 	return Listing{}, l.noSuchKind("list", kind, known)
+}
+
+// Pattern compiles the pattern of a listing, in which * is any run and letter case does not count. Empty matches all.
+func Pattern(pattern string) (*regexp.Regexp, error) {
+	matcher, err := regexp.Compile("(?is)^" + strings.ReplaceAll(regexp.QuoteMeta(cmp.Or(pattern, "*")), `\*`, ".*") + "$")
+	if err != nil {
+		return nil, Invalid("the pattern: %w", err)
+	}
+	return matcher, nil
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/spile-hq/spile/server/sandbox/chains"
 	"github.com/spile-hq/spile/server/sandbox/changelog"
 	"github.com/spile-hq/spile/server/sandbox/churn"
 	"github.com/spile-hq/spile/server/sandbox/content"
@@ -25,6 +26,7 @@ type System struct {
 	company *content.Company
 	time    *clock
 	odata   *hub.Hub
+	chains  *chains.Scheduler
 	// steps names the file in which the churn's steps are noted, if any.
 	steps       string
 	churn       *churn.Churn
@@ -73,6 +75,9 @@ func New(options Options) (*System, error) {
 	}
 	s.AddUser(options.User, options.Password)
 	s.ResetCounters()
+	if err := s.startChains(); err != nil {
+		return nil, err
+	}
 	s.registerTests()
 	s.registerMetadata()
 	s.registerReaders()

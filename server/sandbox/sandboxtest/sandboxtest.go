@@ -37,6 +37,7 @@ func Start(t testing.TB, options sandbox.Options) *Sandbox {
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(system.Chains().Close)
 	web, gateway := serve(t, system.Serve), serve(t, system.ServeRFC)
 	return &Sandbox{
 		System: system, URL: system.URL("sap+http", web), NativeURL: system.URL("sap", gateway), BaseURL: "http://" + web.String(),

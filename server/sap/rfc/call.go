@@ -18,6 +18,9 @@ type Request struct {
 	// ReadOnly says that the call changes nothing, so it may be repeated when a pooled connection
 	// turns out to be dead before any row has arrived.
 	ReadOnly bool
+	// Before, if set, runs in [Client.Call] once the call has its turn, such as to record an intent.
+	// After an error from it nothing is sent.
+	Before func(context.Context) error
 }
 
 // RowFunc receives one row: the canonical text (see [abap.Scalar]) of each field of the row type,

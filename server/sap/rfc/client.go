@@ -128,6 +128,11 @@ func (c *Client) call(ctx context.Context, request *Request) (output abap.Struct
 			return err
 		}
 		defer c.pool.slots.release()
+		if request.Before != nil {
+			if err := request.Before(ctx); err != nil {
+				return err
+			}
+		}
 		return c.limited(ctx, request.Function.Name, func(ctx context.Context) (err error) {
 			output, err = c.callPooled(ctx, checked)
 			return err
