@@ -18,6 +18,7 @@ import (
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/connector"
 	"github.com/spile-hq/spile/server/engine"
+	"github.com/spile-hq/spile/server/format/stream"
 	"github.com/spile-hq/spile/server/sink/file"
 )
 
@@ -67,9 +68,8 @@ func (c *extractCommand) Run(ctx context.Context, std streams) error {
 
 func (c *extractCommand) destination(stdout io.Writer) (connector.Sink, connector.Target, error) {
 	if c.To == "-" {
-		target := connector.Target{Object: connector.Object{Kind: "stream", Name: "stdout"}, Write: connector.Replace}
 		format, err := file.FindFormat(cmp.Or(strings.ToLower(c.Format), "csv"), "")
-		return file.Stream(stdout, format.Name), target, err
+		return stream.Sink(stdout, format), stream.Target, err
 	}
 	path, err := filepath.Abs(c.To)
 	if err != nil {

@@ -54,6 +54,7 @@ func objectOperations(r routes) {
 		func(ctx context.Context, in *withBody[api.PreviewRequest]) (api.Preview, error) {
 			return r.svc.Preview(ctx, in.Body)
 		})
+	rowsOperation(r)
 	handle(r, givesFile(operation("download-schema", http.MethodGet, "/object/schema", "Download an object's schema", "")),
 		func(ctx context.Context, in *schemaQuery) (*schemaReply, error) {
 			file, err := r.svc.Schema(ctx, api.SchemaRequest{Subject: in.subject(), Format: in.Format})

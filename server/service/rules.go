@@ -30,6 +30,7 @@ var (
 	refreshCatalog = rule{"catalog.refresh", auth.Operator}
 	describeObject = rule{"object.describe", auth.Viewer}
 	previewObject  = rule{"object.preview", auth.Operator}
+	readRows       = rule{"object.read", auth.Operator}
 	extractObject  = rule{"object.extract", auth.Editor}
 
 	readPipelines  = rule{"pipeline.read", auth.Viewer}

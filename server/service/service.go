@@ -9,6 +9,7 @@ import (
 	"mime"
 	"path"
 	"regexp"
+	"sync/atomic"
 	"time"
 
 	"github.com/spile-hq/spile/api"
@@ -22,6 +23,8 @@ type Service struct {
 	store    *store.Store
 	queue    *jobs.Queue
 	registry *connector.Registry
+
+	liveReads atomic.Int32
 }
 
 // New returns the actions on a store and its queue.

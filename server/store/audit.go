@@ -25,6 +25,7 @@ type Event struct {
 type Details struct {
 	Differences []api.Difference    `json:"differences,omitempty"`
 	Preview     *api.PreviewRequest `json:"preview,omitempty"`
+	Rows        *api.RowsRequest    `json:"rows,omitempty"`
 	Steps       []api.Step          `json:"steps,omitempty"`
 	Run         int64               `json:"run,omitempty"`
 	Options     api.RunOptions      `json:"options,omitzero"`

@@ -19,6 +19,9 @@ var Format = format.Format{
 	Name: "arrow", Title: "Arrow", Ending: ".arrow", MediaType: "application/vnd.apache.arrow.file", NewWriter: newWriter, Read: read,
 }
 
+// Stream is the Arrow IPC stream, which can be read as it arrives. Spile only writes it.
+var Stream = format.Format{Name: "arrow", Title: "Arrow", MediaType: "application/vnd.apache.arrow.stream", NewWriter: newStreamWriter}
+
 func schemaOf(schema *batch.Schema) *arrow.Schema {
 	fields := make([]arrow.Field, len(schema.Fields))
 	for i, field := range schema.Fields {
@@ -54,8 +57,14 @@ func typeOf(t batch.Type) arrow.DataType {
 	}
 }
 
+// records is what a file and a stream have in common.
+type records interface {
+	Write(arrow.RecordBatch) error
+	io.Closer
+}
+
 type writer struct {
-	*ipc.FileWriter
+	records
 	schema *arrow.Schema
 }
 
@@ -63,6 +72,11 @@ func newWriter(w io.Writer, schema *batch.Schema, _ int) (format.Writer, error) 
 	converted := schemaOf(schema)
 	file, err := ipc.NewFileWriter(w, ipc.WithSchema(converted))
 	return writer{file, converted}, err
+}
+
+func newStreamWriter(w io.Writer, schema *batch.Schema, _ int) (format.Writer, error) {
+	converted := schemaOf(schema)
+	return writer{ipc.NewWriter(w, ipc.WithSchema(converted)), converted}, nil
 }
 
 func (writer) Buffered() int { return 0 }
@@ -83,7 +97,7 @@ func (w writer) Write(b *batch.Batch) error {
 		}
 		arrays[i] = array.MakeFromData(array.NewData(w.schema.Field(i).Type, c.Len(), buffers, nil, c.NullCount(), 0))
 	}
-	return w.FileWriter.Write(array.NewRecordBatch(w.schema, arrays, int64(b.Len())))
+	return w.records.Write(array.NewRecordBatch(w.schema, arrays, int64(b.Len())))
 }
 
 // valueBuffers shares the column's memory, except for the two kinds that Arrow holds differently.

@@ -11,6 +11,9 @@ import (
 
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/connector"
+	"github.com/spile-hq/spile/server/format/csv"
+	"github.com/spile-hq/spile/server/format/parquet"
+	"github.com/spile-hq/spile/server/format/stream"
 	"github.com/spile-hq/spile/server/sink/sinktest"
 )
 
@@ -160,12 +163,12 @@ func TestDownloadServesARunsFilesUntilTheyAreReplaced(t *testing.T) {
 func TestStreamEndsItsFileOnlyWithTheCommit(t *testing.T) {
 	t.Parallel()
 	var out bytes.Buffer
-	worker := sinktest.Open(t, Stream(&out, "parquet"), connector.WriteRequest{}).Write(ledger, oldRows).Stage()
+	worker := sinktest.Open(t, stream.Sink(&out, parquet.Format), connector.WriteRequest{}).Write(ledger, oldRows).Stage()
 	require.Empty(t, out.Bytes())
 	worker.Commit()
 	require.True(t, bytes.HasSuffix(out.Bytes(), []byte("PAR1")))
 
 	out.Reset()
-	sinktest.Open(t, Stream(&out, ""), connector.WriteRequest{}).Write(ledger, oldRows[:1]).Commit()
+	sinktest.Open(t, stream.Sink(&out, csv.Format), connector.WriteRequest{}).Write(ledger, oldRows[:1]).Commit()
 	require.Equal(t, "DOC,AMOUNT,WAERS,BUDAT\n0000000000,0.00,EUR,2024-01-01\n", out.String())
 }
