@@ -78,7 +78,8 @@ type PipelineQuery struct {
 
 // RunOptions are decisions that a person takes for one run.
 type RunOptions struct {
-	Reinitialize  bool `json:"reinitialize,omitempty" doc:"Forget the delta position and load everything again. A merged destination is emptied in the same commit."`
-	AcceptSchema  bool `json:"accept_schema,omitempty" doc:"Go on although the source lost or narrowed a column, or a formula of a delta was edited."`
-	AcceptDeletes bool `json:"accept_deletes,omitempty" doc:"Send the deletes that compare finds, however many they are."`
+	Reinitialize  bool   `json:"reinitialize,omitempty" doc:"Forget the delta position and load everything again. A merged destination is emptied in the same commit."`
+	AcceptSchema  bool   `json:"accept_schema,omitempty" doc:"Go on although the source lost or narrowed a column, or a formula of a delta was edited."`
+	AcceptDeletes bool   `json:"accept_deletes,omitempty" doc:"Send the deletes that compare finds, however many they are."`
+	Answer        string `json:"answer,omitempty" maxLength:"100" doc:"One of the answers that the failure which paused the pipeline offers."`
 }

@@ -7,6 +7,7 @@ type Failure struct {
 	Advice  string      `json:"advice,omitempty" doc:"What to do next."`
 	Choices []Choice    `json:"choices,omitempty" doc:"Changes of settings, each of which resolves the failure."`
 	RunWith *RunOptions `json:"run_with,omitempty" doc:"A run with these options would go on."`
+	Answers []Answer    `json:"answers,omitempty" doc:"What a person can say about a delivery that cannot go on by itself."`
 }
 
 // Choice is a change to a pipeline's settings that resolves a failure.
@@ -27,3 +28,9 @@ type Problem struct {
 }
 
 func (p *Problem) Error() string { return p.Detail }
+
+// Answer settles a question about a delivery, such as whether a batch arrived.
+type Answer struct {
+	Label  string `json:"label"`
+	Answer string `json:"answer" doc:"The run option answer. It holds for this failure only."`
+}

@@ -21,6 +21,7 @@ type runCommand struct {
 	Reinitialize   bool   `help:"Forget the delta position and load everything again."`
 	AcceptSchema   bool   `help:"Go on although the source lost or narrowed a column, or a formula of a delta was edited."`
 	AcceptDeletes  bool   `help:"Send the deletes that compare finds, however many they are."`
+	Answer         string `help:"One of the answers that the failure which paused the pipeline offers."`
 	JSON           bool   `help:"Print the run as JSON."`
 }
 
@@ -33,7 +34,7 @@ func (c *runCommand) Run(ctx context.Context, std streams) error {
 		return err
 	}
 	run, err := client.StartRunWith(ctx, c.Pipeline, c.IdempotencyKey,
-		api.RunOptions{Reinitialize: c.Reinitialize, AcceptSchema: c.AcceptSchema, AcceptDeletes: c.AcceptDeletes})
+		api.RunOptions{Reinitialize: c.Reinitialize, AcceptSchema: c.AcceptSchema, AcceptDeletes: c.AcceptDeletes, Answer: c.Answer})
 	if err != nil {
 		return c.explained(err)
 	}

@@ -3,6 +3,8 @@ package connector
 import (
 	"errors"
 	"fmt"
+
+	"github.com/spile-hq/spile/api"
 )
 
 // Origin says whose fault an error is.
@@ -39,6 +41,8 @@ type Error struct {
 	MassDeletion bool
 	// Choices are the ways out that a person can pick in one step.
 	Choices []Choice
+	// Answers are what a person can say, in api.RunOptions.Answer, about a commit that only they can settle.
+	Answers []api.Answer
 }
 
 // Choice is a change of settings that resolves an error.

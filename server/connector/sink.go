@@ -56,6 +56,8 @@ type WriteRequest struct {
 	Writer  Writer
 	Journal Journal
 	Log     *slog.Logger
+	// RunOptions are what a person said when starting the run.
+	RunOptions api.RunOptions
 }
 
 // Writer identifies the worker that holds a pipeline's lease.
@@ -158,6 +160,12 @@ type Emptier interface {
 type Verifier interface {
 	// Verify fails if what was committed is not what was staged.
 	Verify(ctx context.Context) error
+}
+
+// Reporter is a Load that learns more for the receipt while it commits.
+type Reporter interface {
+	// Checks covers all parts of the run so far.
+	Checks() []api.Check
 }
 
 // Downloader is a Sink whose published files can be fetched.

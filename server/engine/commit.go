@@ -59,6 +59,9 @@ func (t *transfer) commit(ctx context.Context, result *connector.ReadResult, par
 		return nil, blame(fmt.Errorf("committing to %s: %w", t.Target.Object, err), connector.InDestination)
 	}
 	killpoint.Reach("engine.committed")
+	if reporter, ok := t.part.load.(connector.Reporter); ok {
+		checkpoint.Receipt.Checks = append(checkpoint.Receipt.Checks, reporter.Checks()...)
+	}
 	t.Log.Info("Committed", "rows", receipt.Written, "to", t.Target.Object.String())
 	t.committed = &checkpoint.Receipt
 	return checkpoint, t.verify(ctx, &checkpoint.Receipt)

@@ -161,7 +161,7 @@ func Committed(ctx context.Context, task Task) (*connector.Checkpoint, error) {
 }
 
 func (t *Task) open(ctx context.Context) (connector.Destination, error) {
-	destination, err := t.Sink.Open(ctx, connector.WriteRequest{Target: t.Target, Writer: t.Writer, Journal: t.Journal, Log: t.Log})
+	destination, err := t.Sink.Open(ctx, connector.WriteRequest{Target: t.Target, Writer: t.Writer, Journal: t.Journal, Log: t.Log, RunOptions: t.Options})
 	if err != nil {
 		return nil, blame(fmt.Errorf("opening %s: %w", t.Target.Object, err), connector.InDestination)
 	}

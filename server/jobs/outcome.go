@@ -76,6 +76,9 @@ func (c Config) judge(claim store.Claim, end ending) (o store.Outcome, level, me
 	switch {
 	case end.checkpoint != nil:
 		o.Status = api.RunFailed
+	case len(cause.Answers) > 0:
+		// The destination has said all it can.
+		o.Status, o.Failure = api.RunFailed, new(Failure(cause))
 	case claim.InDoubt && lastWord && o.Setback && setbacks >= c.Attempts+settleAttempts:
 		o.Status, o.Failure = api.RunFailed, unknownOutcome(cause)
 		o.Pause = fmt.Sprintf("it is unknown whether run %d committed", claim.Run.ID)
@@ -114,7 +117,7 @@ func needsPerson(err error) bool {
 // Failure describes an error for people.
 func Failure(err error) api.Failure {
 	cause := explain(err)
-	failure := api.Failure{Detail: cause.Error(), Origin: string(cause.Origin), Advice: cause.Advice}
+	failure := api.Failure{Detail: cause.Error(), Origin: string(cause.Origin), Advice: cause.Advice, Answers: cause.Answers}
 	for _, choice := range cause.Choices {
 		failure.Choices = append(failure.Choices, api.Choice{
 			Label: choice.Label, Amounts: choice.Amounts, BadValues: choice.BadValues, Options: api.Options(choice.Options),

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -115,7 +116,11 @@ func (s *Store) answerPause(ctx context.Context, request RunRequest) error {
 	if cause != nil && cause.RunWith != nil {
 		needed = *cause.RunWith
 	}
-	if given.Reinitialize || needed.AcceptSchema && given.AcceptSchema || needed.AcceptDeletes && given.AcceptDeletes {
+	answers := cause != nil && slices.ContainsFunc(cause.Answers, func(offered api.Answer) bool { return offered.Answer == given.Answer })
+	if given.Answer != "" && !answers {
+		return conflict("pipeline %s is not waiting for the answer %q", request.Pipeline, given.Answer)
+	}
+	if answers || given.Reinitialize || needed.AcceptSchema && given.AcceptSchema || needed.AcceptDeletes && given.AcceptDeletes {
 		return s.ResumePipeline(ctx, request.Pipeline)
 	}
 	return nil

@@ -77,6 +77,7 @@ type System struct {
 	name     string
 	maxCalls int
 	places   string
+	workDir  string
 	allowed  permissions
 	gate     connector.Gate
 }
@@ -87,7 +88,7 @@ func Open(connection connector.Connection) (*System, error) {
 	if options.Duration("call_timeout") <= 0 {
 		return nil, connector.Invalid("option call_timeout must be more than zero")
 	}
-	s := &System{name: connection.Name, maxCalls: options.Int("max_calls"), gate: connection.Host.Gate}
+	s := &System{name: connection.Name, maxCalls: options.Int("max_calls"), gate: connection.Host.Gate, workDir: connection.Host.WorkDir}
 	if s.gate == nil {
 		s.gate = &localGate{}
 	}

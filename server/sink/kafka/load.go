@@ -13,7 +13,7 @@ import (
 	"github.com/spile-hq/spile/server/connector/killpoint"
 	"github.com/spile-hq/spile/server/format"
 	"github.com/spile-hq/spile/server/sink/kafka/record"
-	"github.com/spile-hq/spile/server/sink/kafka/spool"
+	"github.com/spile-hq/spile/server/sink/spool"
 )
 
 // recordOverhead is what a record needs beside its key and value: its headers, and a batch around it.

@@ -16,7 +16,7 @@ import (
 	"github.com/spile-hq/spile/server/connector/killpoint"
 	"github.com/spile-hq/spile/server/sink/kafka/cluster"
 	"github.com/spile-hq/spile/server/sink/kafka/record"
-	"github.com/spile-hq/spile/server/sink/kafka/spool"
+	"github.com/spile-hq/spile/server/sink/spool"
 )
 
 // maxSetbacks is how many transactions in a row may be aborted. Each is a quarter of the one before.

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/spile-hq/spile/server/connector"
-	"github.com/spile-hq/spile/server/sink/kafka/spool"
+	"github.com/spile-hq/spile/server/sink/spool"
 )
 
 // finishOpenLoad publishes the rest of a load that an earlier worker began.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/spile-hq/spile/server/sink/kafka/spool"
+	"github.com/spile-hq/spile/server/sink/spool"
 )
 
 // read returns the summary and then the blocks.
