@@ -23,6 +23,7 @@ type PipelineSpec struct {
 	Schedule    string `json:"schedule,omitempty" yaml:"schedule,omitempty" example:"*/15 * * * *" doc:"A cron expression, an interval such as 'every 15m', or 'after PIPELINE'."`
 	TimeZone    string `json:"time_zone,omitempty" yaml:"time_zone,omitempty" example:"Europe/Berlin" doc:"Of a cron expression. Default: UTC."`
 	ScheduleOff bool   `json:"schedule_off,omitempty" yaml:"schedule_off,omitempty" doc:"Keep the schedule, but start no runs."`
+	StartableBy string `json:"startable_by,omitempty" yaml:"startable_by,omitempty" doc:"The SAP connection whose system may start the pipeline and ask for its result. Default: none."`
 }
 
 // The modes of a pipeline.

@@ -14,6 +14,7 @@ import (
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/auth"
 	"github.com/spile-hq/spile/server/console"
+	"github.com/spile-hq/spile/server/inbound"
 	"github.com/spile-hq/spile/server/rest"
 	"github.com/spile-hq/spile/server/service"
 )
@@ -33,6 +34,7 @@ func (s *Server) router() http.Handler {
 		return router
 	}
 	router.Handle("/api/*", rest.New(s.service, s.auth, service.KindsOf(s.config.Registry), s.log))
+	router.Handle(inbound.Path+"*", s.inbound.Handler())
 	// The check of a request's origin protects every form, so that none needs a hidden token.
 	pages := s.auth.Session(console.New(s.service, s.auth, s.log))
 	router.Handle("/*", http.NewCrossOriginProtection().Handler(pages))

@@ -21,6 +21,7 @@ import (
 
 	"github.com/spile-hq/spile/server/auth"
 	"github.com/spile-hq/spile/server/connector"
+	"github.com/spile-hq/spile/server/inbound"
 	"github.com/spile-hq/spile/server/jobs"
 	"github.com/spile-hq/spile/server/service"
 	"github.com/spile-hq/spile/server/store"
@@ -39,6 +40,7 @@ type Server struct {
 	queue    *jobs.Queue
 	auth     *auth.Auth
 	service  *service.Service
+	inbound  *inbound.Inbound
 	// closers undo the opening, the last one first.
 	closers []func()
 }
@@ -124,6 +126,7 @@ func (s *Server) openService(context.Context) (err error) {
 	s.closers = append(s.closers, s.queue.Close)
 	s.auth = auth.New(s.store, s.log)
 	s.service = service.New(s.store, s.queue, s.config.Registry)
+	s.inbound = inbound.New(inbound.Config{Service: s.service, Auth: s.auth, Store: s.store, Queue: s.queue, Registry: s.config.Registry, Log: s.log})
 	return nil
 }
 
@@ -150,6 +153,10 @@ func checkApart(filesRoot, dataDir string) error {
 // requests under way finish, and hands its runs back to the queue.
 func (s *Server) Serve(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		s.inbound.KeepRegistered(ctx)
+		return nil
+	})
 	if s.config.Role != Web {
 		group.Go(func() error { return s.queue.Work(ctx) })
 	}

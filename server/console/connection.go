@@ -36,6 +36,9 @@ func (c *console) connectionShow(w http.ResponseWriter, r *http.Request) error {
 	}
 	page := views.ConnectionPage{Kind: views.SystemKind(kinds, connection.System), Pipelines: listing(r, pipelines)}
 	page.Connection = connection
+	if page.Registration, err = c.service.Registration(ctx, connection.Name); err != nil {
+		return err
+	}
 	if page.Kind.HasCatalog() {
 		catalog, err := c.service.Catalog(ctx, connection.Name)
 		if err != nil {

@@ -38,6 +38,7 @@ func percentage(text string) int {
 func readSchedule(r *http.Request, spec api.PipelineSpec) api.PipelineSpec {
 	spec.Schedule, spec.TimeZone = r.PostForm.Get("schedule"), r.PostForm.Get("time_zone")
 	spec.ScheduleOff = r.PostForm.Get("schedule_off") == "true"
+	spec.StartableBy = r.PostForm.Get("startable_by")
 	return spec
 }
 

@@ -28,7 +28,7 @@ func (q *Queue) sweepUntilDone(ctx context.Context) {
 }
 
 func (q *Queue) sweep(ctx context.Context) error {
-	return errors.Join(q.takeOverExpired(ctx), q.StartDue(ctx), q.dispatchDue(ctx), q.dispatchRefreshes(ctx, q.store), q.closeStaleLinks(ctx))
+	return errors.Join(q.takeOverExpired(ctx), q.StartDue(ctx), q.wakeResumed(ctx), q.dispatchDue(ctx), q.dispatchRefreshes(ctx, q.store), q.closeStaleLinks(ctx))
 }
 
 func (q *Queue) takeOverExpired(ctx context.Context) error {

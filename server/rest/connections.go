@@ -46,6 +46,11 @@ func connectionOperations(r routes) {
 		func(ctx context.Context, in *Named) error {
 			return r.svc.ResumeConnection(ctx, in.Name)
 		})
+	reply(r, operation("get-registration", http.MethodGet, "/connections/{name}/registration", "See whether SAP can call Spile",
+		"Says for each process whether it holds the connection's program id at the gateway, and why not."),
+		func(ctx context.Context, in *Named) (api.Registration, error) {
+			return r.svc.Registration(ctx, in.Name)
+		})
 	importOperation(r)
 }
 

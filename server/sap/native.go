@@ -26,14 +26,9 @@ func openNative(address *Address, options Options) (rfc.Transport, error) {
 	if address.Group != "" && target.Port() == "" {
 		return nil, errors.New("with a group, the URL must give the message server's port, such as 3600")
 	}
-	routers, err := routeOf(address.Router, options.RouterPassword)
+	routers, err := address.routeTo(target.Hostname(), options.RouterPassword)
 	if err != nil {
 		return nil, err
-	}
-	for _, hop := range append(routers, route.Hop{Host: target.Hostname()}) {
-		if err := address.CheckPlaintext(hop.Host); err != nil {
-			return nil, fmt.Errorf("native RFC does not encrypt: %w", err)
-		}
 	}
 	config := native.Config{
 		Address: net.JoinHostPort(target.Hostname(), cmp.Or(target.Port(), defaultGatewayPort)),
@@ -44,6 +39,20 @@ func openNative(address *Address, options Options) (rfc.Transport, error) {
 		config.Trace = cmp.Or(options.Log, slog.Default()).With("system", address.Host)
 	}
 	return native.New(config)
+}
+
+// routeTo returns the routers on the way to a host, if the address allows clear text to them all.
+func (a *Address) routeTo(host, passwords string) (route.Route, error) {
+	routers, err := routeOf(a.Router, passwords)
+	if err != nil {
+		return nil, err
+	}
+	for _, hop := range append(routers, route.Hop{Host: host}) {
+		if err := a.CheckPlaintext(hop.Host); err != nil {
+			return nil, fmt.Errorf("native RFC does not encrypt: %w", err)
+		}
+	}
+	return routers, nil
 }
 
 // routeOf joins a route with its passwords, which are kept apart because a URL is shown and exported.

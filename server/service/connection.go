@@ -50,7 +50,12 @@ func (s *Service) SaveConnection(ctx context.Context, name string, input api.Con
 
 // DeleteConnection removes a connection that no pipeline uses.
 func (s *Service) DeleteConnection(ctx context.Context, name string) error {
-	return s.change(ctx, deleteConnection, name, func(tx *store.Store) error { return tx.DeleteConnection(ctx, name) })
+	return s.change(ctx, deleteConnection, name, func(tx *store.Store) error {
+		if err := tx.DeleteConnection(ctx, name); err != nil {
+			return err
+		}
+		return s.checkTogether(ctx, tx)
+	})
 }
 
 // ResumeConnection allows the use of a connection that a refused logon has paused.

@@ -70,7 +70,7 @@ func (n *namer) propose(spec api.PipelineSpec, object connector.Object, format s
 			return api.Proposal{Name: name, Spec: spec}
 		}
 		other := n.pipelines[i].Spec
-		other.Schedule, other.TimeZone, other.ScheduleOff = "", "", false
+		other.Schedule, other.TimeZone, other.ScheduleOff, other.StartableBy = "", "", false, ""
 		if len(differences(other, spec)) == 0 {
 			return api.Proposal{Name: n.pipelines[i].Name, Spec: spec, Exists: true}
 		}

@@ -23,6 +23,9 @@ func (s *Service) checkTogether(ctx context.Context, tx *store.Store) error {
 	if err := checkFollowers(specs); err != nil {
 		return err
 	}
+	if err := checkStarters(ctx, tx, specs); err != nil {
+		return err
+	}
 	return s.checkSubscribers(ctx, tx, specs)
 }
 

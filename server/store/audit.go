@@ -29,6 +29,7 @@ type Details struct {
 	Steps       []api.Step          `json:"steps,omitempty"`
 	Run         int64               `json:"run,omitempty"`
 	Options     api.RunOptions      `json:"options,omitzero"`
+	CallerKey   string              `json:"caller_key,omitempty"`
 	File        string              `json:"file,omitempty"`
 	Token       int64               `json:"token,omitempty"`
 	URL         string              `json:"url,omitempty"`

@@ -21,7 +21,7 @@ const Scheduler = "schedule"
 
 // heedsBlackouts matches a run r for which no person waits, be it to cancel it or to run after it.
 const heedsBlackouts = `NOT r.cancelling AND NOT EXISTS (SELECT FROM runs asked
-	WHERE asked.pipeline_id = r.pipeline_id AND asked.started_by <> '` + Scheduler + `' AND asked.` + isOpen + `)`
+	WHERE asked.pipeline_id = r.pipeline_id AND asked.started_by NOT IN ('` + Scheduler + `', '` + Notification + `') AND asked.` + isOpen + `)`
 
 type waitingRun struct {
 	id       int64

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spile-hq/spile/server/connector"
 	"github.com/spile-hq/spile/server/sap"
+	"github.com/spile-hq/spile/server/sap/native/registered"
 	"github.com/spile-hq/spile/server/sap/rfc"
 )
 
@@ -60,6 +61,7 @@ var Kind = connector.SystemKind{
 			Help: "Connections to one host share the calls at a time. Give those that reach one system through different hosts the same name here."},
 		{Name: "call_timeout", Label: "Time limit per call", Type: connector.DurationOption, Default: "15m", Advanced: true,
 			Help: "A call that is not over by then is ended."},
+		programID, gateway,
 		allowedFunctions, allowWrite,
 	}, webLogonOptions...),
 	Open: func(connection connector.Connection) (connector.System, error) {
@@ -80,6 +82,8 @@ type System struct {
 	workDir  string
 	allowed  permissions
 	gate     connector.Gate
+
+	registration registered.Config
 }
 
 // Open checks a connection whose options are resolved against [Kind]. It reaches no system yet.
@@ -106,6 +110,9 @@ func Open(connection connector.Connection) (*System, error) {
 	var err error
 	if s.allowed, err = permissionsOf(connection); err != nil {
 		return nil, err
+	}
+	if s.registration, connection, err = splitRegistration(connection); err != nil {
+		return nil, connector.Explain(err, connector.InSettings)
 	}
 	s.sap, err = sap.Open(urlOf(connection), sap.Options{
 		Password: connection.Password, CACert: options["ca_cert"], HTTPURL: options["http_url"],

@@ -20,7 +20,7 @@ func serveWSDL(w http.ResponseWriter, r *http.Request, service rfc.Service) {
 		return
 	}
 	address := url.URL{Scheme: "http", Host: r.Host, Path: Path}
-	if r.TLS != nil {
+	if r.TLS != nil || r.URL.Scheme == "https" {
 		address.Scheme = "https"
 	}
 	if client := query.Get("sap-client"); client != "" {

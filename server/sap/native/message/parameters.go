@@ -35,6 +35,9 @@ func formOf(p *rfc.Parameter) form {
 // ErrWrongForm is in the chain of the error for a parameter that came in another form than its type has.
 var ErrWrongForm = ni.Malformed("its type travels in another form")
 
+// ErrFastSerialisation is the error for parameters in a form that nobody outside SAP can read.
+var ErrFastSerialisation = ni.Malformed("the parameters come in SAP's fast serialisation, which is not supported")
+
 // parameterReader reads the parameters of a request or a reply.
 type parameterReader struct {
 	chain    *chain.Reader
@@ -43,6 +46,8 @@ type parameterReader struct {
 	foreign rfc.Direction
 	// growing says that the row types are built in, and that newer releases append fields to them.
 	growing bool
+	// lenient skips the parameters that the function does not declare.
+	lenient bool
 	streams map[string]rfc.RowFunc
 	values  abap.Struct
 	arrived map[string]bool
@@ -60,7 +65,7 @@ func (r *parameterReader) read(field chain.Field) error {
 	case field.Tag == chain.XMLMark:
 		return r.readXML()
 	case field.Tag == chain.FastValues:
-		return ni.Malformed("the parameters come in SAP's fast serialisation, which is not supported")
+		return ErrFastSerialisation
 	case field.Tag.IsTable() || field.Tag == chain.Value || field.Tag == chain.XMLPiece:
 		return ni.Malformed("field %s is unknown or out of place", field.Tag)
 	}
@@ -82,7 +87,15 @@ func (r *parameterReader) admit(name string, came form) (*rfc.Parameter, error) 
 	return p, nil
 }
 
+func (r *parameterReader) skips(name string) bool {
+	return r.lenient && r.function.Parameter(name) == nil
+}
+
 func (r *parameterReader) readValue(name string) error {
+	if r.skips(name) {
+		_, err := r.chain.Expect(chain.Value)
+		return err
+	}
 	p, err := r.admit(name, asValue)
 	if err != nil {
 		return err

@@ -44,10 +44,21 @@ func ReadFunctionName(fields *chain.Reader) (string, error) {
 
 // ReadIncoming reads the rest of a request, after [ReadFunctionName].
 func ReadIncoming(fields *chain.Reader, function *rfc.Function) (*Incoming, error) {
+	return readIncoming(newParameterReader(fields, function, rfc.Export))
+}
+
+// ReadDeclared is like [ReadIncoming], but skips the parameters that the function does not declare.
+// It serves a program whose callers have an interface of their own.
+func ReadDeclared(fields *chain.Reader, function *rfc.Function) (*Incoming, error) {
 	r := newParameterReader(fields, function, rfc.Export)
-	in := &Incoming{Function: function, Input: r.values, wanted: map[string]bool{}}
+	r.lenient = true
+	return readIncoming(r)
+}
+
+func readIncoming(r *parameterReader) (*Incoming, error) {
+	in := &Incoming{Function: r.function, Input: r.values, wanted: map[string]bool{}}
 	for {
-		field, err := fields.Next()
+		field, err := r.chain.Next()
 		switch {
 		case err != nil:
 		case field.Tag == chain.End:
@@ -66,6 +77,12 @@ func ReadIncoming(fields *chain.Reader, function *rfc.Function) (*Incoming, erro
 }
 
 func (in *Incoming) readTable(r *parameterReader, name string) error {
+	for r.skips(name) {
+		if next, err := r.chain.Peek(); err != nil || !next.Tag.IsTable() || next.Tag == chain.TableName {
+			return err
+		}
+		_, _ = r.chain.Next() // the field just peeked at
+	}
 	p, id, err := r.readHeading(name)
 	if err != nil {
 		return err

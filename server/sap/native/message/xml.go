@@ -30,6 +30,11 @@ func (r *parameterReader) readXML() error {
 	if err != nil {
 		return r.blame("a deep parameter", err)
 	}
+	if r.skips(name) {
+		_, _ = io.Copy(io.Discard, text) // The chain keeps any error.
+		_, err = r.chain.Expect(chain.XMLMark)
+		return err
+	}
 	p, err := r.admit(name, asXML)
 	if err != nil {
 		return err
