@@ -54,3 +54,34 @@ type Event struct {
 	Name      string `json:"name" doc:"As defined in transaction SM62."`
 	Parameter string `json:"parameter,omitempty"`
 }
+
+// ChainRef names a process chain.
+type ChainRef struct {
+	Connection string `json:"connection" query:"connection" required:"true"`
+	Chain      string `json:"chain" query:"chain" required:"true" example:"ZSALES_DAILY"`
+}
+
+// ChainRunRef names a run of a process chain.
+type ChainRunRef struct {
+	ChainRef
+	LogID string `json:"log_id" query:"log_id" required:"true" doc:"BW's id of the run."`
+}
+
+// ChainRunsShown is how many runs a [Chain] lists.
+const ChainRunsShown = 20
+
+// Chain describes a process chain.
+type Chain struct {
+	Name        string         `json:"name"`
+	Description string         `json:"description,omitempty"`
+	Processes   []ChainProcess `json:"processes"`
+	Runs        []ChainRun     `json:"runs" doc:"The latest 20, newest first."`
+	NoRuns      string         `json:"no_runs,omitempty" doc:"Why the runs cannot be listed, if they cannot."`
+	NoStart     *Failure       `json:"no_start,omitempty" doc:"Why this connection cannot start it, if it cannot."`
+}
+
+// EventRequest raises an event in a connection's system.
+type EventRequest struct {
+	Connection string `json:"connection"`
+	Event
+}

@@ -20,6 +20,9 @@ type PipelineSpec struct {
 	BadValues string   `json:"bad_values,omitempty" yaml:"bad_values,omitempty" enum:"fail,reject" doc:"Default: fail."`
 	Steps     []Step   `json:"steps,omitempty" yaml:"steps,omitempty" doc:"Applied in order, after columns and where."`
 
+	Before []Action `json:"before,omitempty" yaml:"before,omitempty" doc:"Chains to start and events to raise before the load, in order."`
+	After  []Action `json:"after,omitempty" yaml:"after,omitempty" doc:"The same, once the load has committed."`
+
 	Schedule    string `json:"schedule,omitempty" yaml:"schedule,omitempty" example:"*/15 * * * *" doc:"A cron expression, an interval such as 'every 15m', or 'after PIPELINE'."`
 	TimeZone    string `json:"time_zone,omitempty" yaml:"time_zone,omitempty" example:"Europe/Berlin" doc:"Of a cron expression. Default: UTC."`
 	ScheduleOff bool   `json:"schedule_off,omitempty" yaml:"schedule_off,omitempty" doc:"Keep the schedule, but start no runs."`

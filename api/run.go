@@ -35,6 +35,10 @@ type Run struct {
 	EndedAt   *time.Time `json:"ended_at,omitempty"`
 	RetryAt   *time.Time `json:"retry_at,omitempty" doc:"When it will be tried again."`
 
+	Waiting   string        `json:"waiting,omitempty" example:"process chain ZSALES_DAILY" doc:"What it waits for. Meanwhile it holds no worker, and is queued."`
+	Committed bool          `json:"committed,omitempty" doc:"Set in a run with steps after the load once the load is whole. It stands however they end."`
+	Chains    []ChainRunRef `json:"chains,omitempty" doc:"The process chains that its steps started."`
+
 	Progress Progress `json:"progress"`
 	Failure  *Failure `json:"failure,omitempty" doc:"Why the run, or its last attempt, failed."`
 	Receipt  *Receipt `json:"receipt,omitempty" doc:"Of what it committed. A delta that did not succeed may have committed some parts."`

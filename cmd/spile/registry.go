@@ -10,6 +10,7 @@ import (
 	"github.com/spile-hq/spile/server/sink/postgres"
 	"github.com/spile-hq/spile/server/sink/s3"
 	"github.com/spile-hq/spile/server/sink/snowflake"
+	"github.com/spile-hq/spile/server/source/chain"
 	"github.com/spile-hq/spile/server/source/dso"
 	"github.com/spile-hq/spile/server/source/function"
 	"github.com/spile-hq/spile/server/source/odata"
@@ -36,6 +37,7 @@ var registry = &connector.Registry{
 		table.Kind,
 		function.Kind,
 		query.Kind,
+		chain.Kind,
 	},
 	Sinks: []connector.SinkKind{
 		file.Kind,

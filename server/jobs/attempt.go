@@ -12,6 +12,7 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/connector"
 	"github.com/spile-hq/spile/server/connector/killpoint"
 	"github.com/spile-hq/spile/server/engine"
@@ -54,10 +55,12 @@ func (w *runWorker) Work(ctx context.Context, job *river.Job[runArgs]) error {
 
 	a := &attempt{Queue: q, claim: claim, started: time.Now()}
 	a.log = slog.New(logHandler{lines: &a.lines})
-	a.log.Info("Started", "attempt", claim.Run.Attempt, "worker", q.worker)
+	if claim.Run.Waiting == "" {
+		a.log.Info("Started", "attempt", claim.Run.Attempt, "worker", q.worker)
+	}
 	a.settling.Store(claim.InDoubt)
 	end := a.supervise(lasting, ctx.Done())
-	end.progress, end.log = new(a.meter.Progress()), a.lines.take()
+	end.progress, end.log = new(a.progress()), a.lines.take()
 
 	killpoint.Reach("run.ending")
 	if err := a.record(lasting, end); errors.Is(err, store.ErrLeaseLost) {
@@ -114,12 +117,20 @@ func (a *attempt) supervise(ctx context.Context, stopping <-chan struct{}) endin
 	select {
 	case end := <-done:
 		// A cut-short call fails in its own way, but a refusal or a pause must not be lost.
-		if end.checkpoint != nil || needsPerson(end.err) {
+		if end.err == nil || end.checkpoint != nil || needsPerson(end.err) {
 			return end
 		}
 	case <-time.After(stopGrace):
 	}
 	return ending{err: context.Cause(work)}
+}
+
+// progress stays as the load left it during the steps after it.
+func (a *attempt) progress() api.Progress {
+	if a.claim.Run.Committed {
+		return a.claim.Run.Progress
+	}
+	return a.meter.Progress()
 }
 
 func (a *attempt) sinceRenewal() time.Duration {
@@ -131,7 +142,7 @@ func (a *attempt) checkLease(ctx context.Context) error {
 	if a.sinceRenewal() < a.config.Lease/2 {
 		return nil
 	}
-	_, err := a.store.Heartbeat(ctx, a.claim.Writer, a.config.Lease, a.meter.Progress())
+	_, err := a.store.Heartbeat(ctx, a.claim.Writer, a.config.Lease, a.progress())
 	return databaseFault(err)
 }
 
@@ -139,7 +150,7 @@ func (a *attempt) checkLease(ctx context.Context) error {
 func (a *attempt) heartbeat(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, a.config.Lease)
 	defer cancel()
-	now, progress := time.Now(), a.meter.Progress()
+	now, progress := time.Now(), a.progress()
 	cancelling, err := a.store.Heartbeat(ctx, a.claim.Writer, a.config.Lease, progress)
 	switch {
 	case errors.Is(err, store.ErrLeaseLost):
@@ -162,6 +173,9 @@ func (a *attempt) heartbeat(ctx context.Context) error {
 }
 
 func (a *attempt) execute(ctx context.Context) (checkpoint *connector.Checkpoint, err error) {
+	if a.claim.Run.Committed {
+		return nil, a.after(ctx)
+	}
 	spec := a.claim.Run.Spec
 	err = a.Use(ctx, spec.To.Connection, func(to *connector.Link) error {
 		task, err := a.task(to)
@@ -180,6 +194,9 @@ func (a *attempt) execute(ctx context.Context) (checkpoint *connector.Checkpoint
 			return errGivenUp
 		case a.claim.Paused != "":
 			return store.Paused("pipeline", a.claim.Run.Pipeline, a.claim.Paused)
+		}
+		if err := a.before(ctx); err != nil {
+			return err
 		}
 		position, _, err := a.store.SourceState(ctx, a.claim.Run.Pipeline)
 		if err != nil {

@@ -39,15 +39,20 @@ func (c Config) decide(claim store.Claim, end ending) store.Outcome {
 	outcome, level, message := c.judge(claim, end)
 	outcome.Progress = cmp.Or(end.progress, &claim.Run.Progress)
 	outcome.Progress.Step = ""
-	if outcome.Status == api.RunSucceeded {
+	if end.checkpoint != nil && end.err == nil {
 		outcome.Progress.Read, outcome.Progress.Written = end.checkpoint.Receipt.Read, end.checkpoint.Receipt.Written
 	}
 	outcome.Log = append(outcome.Log, end.log...)
-	outcome.Log = append(outcome.Log, api.LogLine{Time: time.Now(), Level: level, Message: message})
+	if message != "" {
+		outcome.Log = append(outcome.Log, api.LogLine{Time: time.Now(), Level: level, Message: message})
+	}
 	return outcome
 }
 
 func (c Config) judge(claim store.Claim, end ending) (o store.Outcome, level, message string) {
+	if o, ok := interlude(claim, end); ok {
+		return o, "", ""
+	}
 	if end.checkpoint != nil {
 		o.Commit = &store.Commit{Checkpoint: end.checkpoint, ExpiresAt: end.expiresAt}
 	}
@@ -99,7 +104,7 @@ func (c Config) judge(claim store.Claim, end ending) (o store.Outcome, level, me
 		o.RetryIn = c.backOff(setbacks)
 		return o, "warn", fmt.Sprintf("Trying again in %s: %s", o.RetryIn.Round(100*time.Millisecond), cause)
 	}
-	o.Failure = cmp.Or(o.Failure, new(Failure(cause)))
+	o.Failure = afterCommit(claim.Run, cmp.Or(o.Failure, new(Failure(cause))))
 	return o, "error", "Failed: " + o.Failure.Detail
 }
 

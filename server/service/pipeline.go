@@ -126,6 +126,7 @@ func tidy(spec api.PipelineSpec) api.PipelineSpec {
 		}
 	}
 	spec.From.Options, spec.To.Options = withoutEmpty(spec.From.Options), withoutEmpty(spec.To.Options)
+	spec.Before, spec.After = tidyActions(spec.Before), tidyActions(spec.After)
 	spec.Where, spec.TimeZone = strings.TrimSpace(spec.Where), strings.TrimSpace(spec.TimeZone)
 	spec.Schedule = strings.Join(strings.Fields(spec.Schedule), " ")
 	return spec
@@ -145,6 +146,9 @@ func (s *Service) checkPipeline(ctx context.Context, st *store.Store, spec api.P
 		return at("to.connection", err)
 	}
 	defer to.Close()
+	if err := s.checkActions(ctx, st, spec, from); err != nil {
+		return err
+	}
 	return atStep(engine.Check(spec, from, to))
 }
 

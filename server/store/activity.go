@@ -61,10 +61,12 @@ func (s *Store) addStandings(ctx context.Context, o *api.Overview) error {
 
 const today = `(now() AT TIME ZONE 'UTC')::date`
 
-func (s *Store) countEnding(ctx context.Context, outcome Outcome) error {
+func (s *Store) countEnding(ctx context.Context, run api.Run, outcome Outcome) error {
 	var rows int64
 	if outcome.Commit != nil && outcome.Status == api.RunSucceeded {
 		rows = outcome.Commit.Receipt.Written
+	} else if run.Committed {
+		rows = run.Receipt.Written
 	}
 	_, err := s.db.Exec(ctx, `
 		INSERT INTO run_days AS d VALUES (`+today+`, $1, ($2 = 'succeeded')::int, ($2 = 'failed')::int)

@@ -34,6 +34,7 @@ type Details struct {
 	Token       int64               `json:"token,omitempty"`
 	URL         string              `json:"url,omitempty"`
 	Call        *CallDetails        `json:"call,omitempty"`
+	Action      *ActionDetails      `json:"action,omitempty"`
 }
 
 // CallDetails describes a function call, without its values.
@@ -42,6 +43,13 @@ type CallDetails struct {
 	Finish      api.Finish      `json:"finish,omitempty"`
 	Outcome     string          `json:"outcome,omitempty"`
 	Transaction api.Transaction `json:"transaction,omitempty"`
+}
+
+// ActionDetails describes the start of a chain or the raising of an event, and then its result.
+type ActionDetails struct {
+	api.Action
+	LogID   string `json:"log_id,omitempty"`
+	Failure string `json:"failure,omitempty"`
 }
 
 // Audit adds a row to the audit log.

@@ -129,6 +129,9 @@ func (s *Store) DeleteConnection(ctx context.Context, name string) error {
 		}
 		users, err := list(ctx, tx.db, scanValue[string],
 			`SELECT name FROM pipelines WHERE $1 IN (from_connection, to_connection) ORDER BY name LIMIT 5`, name)
+		if err == nil && len(users) == 0 {
+			users, err = tx.actingOn(ctx, name)
+		}
 		if err != nil {
 			return err
 		}

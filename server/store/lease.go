@@ -30,14 +30,15 @@ type Claim struct {
 	GivenUp bool
 	// Paused is why the pipeline must not run, or empty.
 	Paused string
+	Agenda Agenda
 }
 
 const selectClaims = `
-	SELECT ` + runColumns + `, p.id, r.id || '-' || r.nonce, l.epoch, r.setbacks, r.in_doubt, r.given_up, p.paused
+	SELECT ` + runColumns + `, p.id, r.id || '-' || r.nonce, l.epoch, r.setbacks, r.in_doubt, r.given_up, p.paused, r.agenda
 	FROM leases l JOIN runs r ON r.id = l.run_id JOIN pipelines p ON p.id = l.pipeline_id `
 
 func scanClaim(row pgx.Row) (c Claim, err error) {
-	err = row.Scan(append(runFields(&c.Run), &c.Writer.PipelineID, &c.Writer.Run, &c.Writer.Epoch, &c.Setbacks, &c.InDoubt, &c.GivenUp, &c.Paused)...)
+	err = row.Scan(append(runFields(&c.Run), &c.Writer.PipelineID, &c.Writer.Run, &c.Writer.Epoch, &c.Setbacks, &c.InDoubt, &c.GivenUp, &c.Paused, &c.Agenda)...)
 	c.Writer.Pipeline = c.Run.Pipeline
 	return c, err
 }
@@ -58,7 +59,8 @@ func (s *Store) ClaimRun(ctx context.Context, run, job int64, worker string, lea
 		// The epoch follows the clock, so that it still rises after the database is restored.
 		pipeline, err := scanValue[string](tx.db.QueryRow(ctx, `
 			WITH taken AS (
-				UPDATE runs SET status = 'running', attempt = attempt + 1, worker = $3, retry_at = NULL, started_at = coalesce(started_at, now())
+				UPDATE runs SET status = 'running', attempt = attempt + (waiting = '')::int, worker = $3, retry_at = NULL,
+					started_at = coalesce(started_at, now())
 				WHERE id = $1 AND job_id = $2 AND status = 'queued' RETURNING pipeline_id)
 			UPDATE leases l SET run_id = $1, expires_at = clock_timestamp() + $4,
 				epoch = greatest(epoch + 1, (extract(epoch FROM now()) * 1000)::bigint)
@@ -125,10 +127,10 @@ func (s *Store) ClearDoubt(ctx context.Context, w connector.Writer) error {
 	return err
 }
 
-func (s *Store) updateHeldRun(ctx context.Context, w connector.Writer, set string) (cancelling bool, err error) {
+func (s *Store) updateHeldRun(ctx context.Context, w connector.Writer, set string, values ...any) (cancelling bool, err error) {
 	err = s.db.QueryRow(ctx, `
 		WITH l AS (SELECT run_id FROM leases WHERE `+held+` FOR UPDATE)
-		UPDATE runs SET `+set+` FROM l WHERE id = l.run_id RETURNING cancelling`, w.PipelineID, w.Epoch).Scan(&cancelling)
+		UPDATE runs SET `+set+` FROM l WHERE id = l.run_id RETURNING cancelling`, append([]any{w.PipelineID, w.Epoch}, values...)...).Scan(&cancelling)
 	return cancelling, orLost(err)
 }
 
@@ -166,6 +168,12 @@ type Outcome struct {
 	// Setback counts the attempt against the run.
 	Setback bool
 	GivenUp bool
+	// Waiting, if not empty, is what the run waits for. It has got somewhere, so its setbacks are
+	// forgotten, and going on is no new attempt.
+	Waiting string
+	// Committed means that Commit ended the load, and only the steps after it remain. A cancel that
+	// came too late for the commit lapses.
+	Committed bool
 	// Pause, if not empty, is why the pipeline must pause.
 	Pause string
 	Log   []api.LogLine
@@ -194,10 +202,12 @@ func (s *Store) Release(ctx context.Context, w connector.Writer, decide func(Cla
 			WITH freed AS (UPDATE leases SET run_id = NULL, expires_at = NULL WHERE pipeline_id = $2),
 				spent AS (DELETE FROM river_job WHERE id = (SELECT job_id FROM runs WHERE id = $1))
 			UPDATE runs SET status = $3, failure = $5, receipt = coalesce($6, receipt), progress = coalesce($7, progress), job_id = NULL,
-				ended_at = CASE WHEN $4 THEN now() END, cancelling = cancelling AND NOT $4, in_doubt = in_doubt AND NOT $4,
-				retry_at = now() + nullif($8::interval, '0'), setbacks = setbacks + $9::boolean::int, given_up = given_up OR $10
+				ended_at = CASE WHEN $4 THEN now() END, cancelling = cancelling AND NOT ($4 OR $12), in_doubt = in_doubt AND NOT ($4 OR $12),
+				retry_at = now() + nullif($8::interval, '0'), setbacks = CASE WHEN $11 = '' THEN setbacks + $9::boolean::int ELSE 0 END,
+				given_up = (given_up OR $10) AND NOT $12, waiting = $11, committed = committed OR $12
 			WHERE id = $1`,
-			claim.Run.ID, w.PipelineID, string(o.Status), o.Status.Ended(), o.Failure, o.receipt(), o.Progress, o.RetryIn, o.Setback, o.GivenUp); err != nil {
+			claim.Run.ID, w.PipelineID, string(o.Status), o.Status.Ended(), o.Failure, o.receipt(), o.Progress, o.RetryIn, o.Setback, o.GivenUp,
+			o.Waiting, o.Committed); err != nil {
 			return err
 		}
 		return tx.followUp(ctx, claim, o)
@@ -224,5 +234,5 @@ func (s *Store) followUp(ctx context.Context, claim Claim, o Outcome) error {
 	if err := s.AppendLog(ctx, claim.Run.ID, o.Log); err != nil || !o.Status.Ended() {
 		return err
 	}
-	return s.countEnding(ctx, o)
+	return s.countEnding(ctx, claim.Run, o)
 }

@@ -13,14 +13,14 @@ import (
 
 const (
 	runColumns = `r.id, p.name, r.spec, r.options, r.status, r.cancelling, r.started_by, r.attempt, r.worker,
-		r.queued_at, r.started_at, r.ended_at, r.retry_at, r.progress, r.failure, r.receipt`
+		r.queued_at, r.started_at, r.ended_at, r.retry_at, r.progress, r.failure, r.receipt, r.waiting, r.committed, r.agenda->'chains'`
 	selectRuns = `SELECT ` + runColumns + ` FROM runs r JOIN pipelines p ON p.id = r.pipeline_id `
 	isOpen     = `status IN ('queued', 'running')`
 )
 
 func runFields(r *api.Run) []any {
 	return []any{&r.ID, &r.Pipeline, &r.Spec, &r.Options, &r.Status, &r.Cancelling, &r.StartedBy, &r.Attempt, &r.Worker,
-		&r.QueuedAt, &r.StartedAt, &r.EndedAt, &r.RetryAt, &r.Progress, &r.Failure, &r.Receipt}
+		&r.QueuedAt, &r.StartedAt, &r.EndedAt, &r.RetryAt, &r.Progress, &r.Failure, &r.Receipt, &r.Waiting, &r.Committed, &r.Chains}
 }
 
 func scanRun(row pgx.Row) (r api.Run, err error) {
@@ -159,7 +159,7 @@ func (s *Store) CancelRun(ctx context.Context, id int64) (run api.Run, err error
 		}
 		// A run whose commit is in doubt needs a worker to find out how it ended, and at once.
 		if _, err := tx.db.Exec(ctx, `
-			UPDATE runs SET retry_at = NULL,
+			UPDATE runs SET retry_at = NULL, waiting = '',
 				cancelling = status = 'running' OR in_doubt,
 				ended_at = CASE WHEN status = 'queued' AND NOT in_doubt THEN now() END,
 				status = CASE WHEN status = 'queued' AND NOT in_doubt THEN 'cancelled' ELSE status END

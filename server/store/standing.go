@@ -38,10 +38,10 @@ func (s *Store) standings(ctx context.Context, names []string) ([]api.PipelineSt
 		return p, err
 	}, `SELECT p.name, s.rule IS NOT NULL, s.due_at, `+bothBlackouts+`, c.summary,
 			coalesce((SELECT status`+ownRuns+`AND status IN ('succeeded', 'failed')`+newestRun+`), ''),
-			coalesce(r.status, ''), coalesce(r.status = 'queued' AND r.queued_at < now() - $2::interval, false)
+			coalesce(r.status, ''), coalesce(r.status = 'queued' AND r.waiting = '' AND r.queued_at < now() - $2::interval, false)
 		FROM pipelines p`+withSystems+`
 		LEFT JOIN schedules s ON s.pipeline_id = p.id LEFT JOIN checkpoints c ON c.pipeline_id = p.id
-		LEFT JOIN LATERAL (SELECT status, queued_at`+ownRuns+newestRun+`) r ON true
+		LEFT JOIN LATERAL (SELECT status, waiting, queued_at`+ownRuns+newestRun+`) r ON true
 		WHERE $1::text[] IS NULL OR p.name = ANY($1) ORDER BY p.name`, names, lateAfter)
 }
 

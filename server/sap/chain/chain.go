@@ -46,7 +46,6 @@ type Chain struct{ Name, Text string }
 // List returns the chains whose name matches a pattern, in which * is any run, by name. A system
 // without BW has none.
 func (c *Client) List(ctx context.Context, pattern string) ([]Chain, error) {
-	pattern = strings.ToUpper(pattern)
 	where := readtable.Both(readtable.Equal("OBJVERS", "A"), readtable.Matching("CHAIN_ID", pattern))
 	texts, err := c.tables.Texts(ctx, "RSPCCHAINT", [3]string{"CHAIN_ID", "LANGU", "TXTLG"}, where, c.language)
 	if err != nil && readtable.Optional(err) == nil || err == nil && len(texts) == 0 {
@@ -85,7 +84,7 @@ func (c *Client) listByFunction(ctx context.Context, pattern string) (map[string
 
 // Find returns one chain. An unknown name is a [connector.Error] with NotFound set.
 func (c *Client) Find(ctx context.Context, name string) (Chain, error) {
-	name, err := ChainName(name)
+	name, err := CheckName(name)
 	if err != nil {
 		return Chain{}, err
 	}
@@ -105,7 +104,7 @@ func (c *Client) Find(ctx context.Context, name string) (Chain, error) {
 // Runs returns a chain's latest runs, newest first. Their state is the one that BW last worked
 // out, which [Client.State] brings up to date.
 func (c *Client) Runs(ctx context.Context, chain string, most int) ([]api.ChainRun, error) {
-	chain, err := ChainName(chain)
+	chain, err := CheckName(chain)
 	if err != nil {
 		return nil, err
 	}
@@ -151,8 +150,8 @@ func (c *Client) runsWhere(ctx context.Context, chain string, where filter.Expr)
 	return runs, nil
 }
 
-// ChainName returns a chain's name as SAP keeps it, or refuses one that cannot be.
-func ChainName(name string) (string, error) { return technicalName("process chain", name, 25) }
+// CheckName returns a chain's name as SAP keeps it, or refuses one that cannot be.
+func CheckName(name string) (string, error) { return technicalName("process chain", name, 25) }
 
 // CheckEvent returns an event as SAP keeps it, or refuses one that cannot be.
 func CheckEvent(event api.Event) (_ api.Event, err error) {

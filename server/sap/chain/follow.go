@@ -31,7 +31,7 @@ func stateOf(status string) api.ChainState {
 
 // ask calls a function about a chain, and about one run of it unless logID is empty.
 func (c *Client) ask(ctx context.Context, function, chain, logID string) (abap.Struct, error) {
-	chain, err := ChainName(chain)
+	chain, err := CheckName(chain)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +73,7 @@ func instant(stamp string) *time.Time {
 
 // Report returns a run's state, processes and log. An unknown run is a [connector.Error] with NotFound set.
 func (c *Client) Report(ctx context.Context, chain, logID string) (report api.ChainReport, err error) {
-	if report.Chain, err = ChainName(chain); err != nil {
+	if report.Chain, err = CheckName(chain); err != nil {
 		return report, err
 	}
 	if report.LogID, err = technicalName("run of a process chain", logID, 25); err != nil {

@@ -40,7 +40,7 @@ type intent struct {
 // several, or with none once [Client.Patience] is over, it fails with [ErrUnknown]: the call may
 // still be on its way, so the absence of a run does not make a second start safe.
 func (c *Client) Start(ctx context.Context, chain string, journal connector.Journal) (logID string, err error) {
-	if chain, err = ChainName(chain); err != nil {
+	if chain, err = CheckName(chain); err != nil {
 		return "", err
 	}
 	state, err := recall(ctx, journal)

@@ -1,0 +1,190 @@
+package jobs
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spile-hq/spile/api"
+	"github.com/spile-hq/spile/server/connector"
+	"github.com/spile-hq/spile/server/connector/killpoint"
+	"github.com/spile-hq/spile/server/store"
+)
+
+// The bounds of the time between two looks at a chain, which is a tenth of the wait so far.
+const shortestLook, longestLook = 500 * time.Millisecond, 30 * time.Second
+
+// waiting ends an attempt that has nothing to do for now. The run keeps its place and no worker.
+type waiting struct {
+	what  string
+	again time.Duration
+}
+
+func (w *waiting) Error() string { return "waiting for " + w.what }
+
+// before does the steps before the load that are still to do.
+func (a *attempt) before(ctx context.Context) error {
+	run := a.claim.Run
+	if a.claim.Agenda.Done == 0 && a.claim.Agenda.Journal == nil {
+		// A step that is bound to be refused must not find a chain started or the rows committed.
+		for _, action := range run.Spec.Actions() {
+			if err := a.onScheduler(ctx, action, func(scheduler connector.Scheduler, _ string) error { return scheduler.CheckAction(action) }); err != nil {
+				return err
+			}
+		}
+	}
+	return a.actUpTo(ctx, len(run.Spec.Before))
+}
+
+// after does the steps after the load that are still to do.
+func (a *attempt) after(ctx context.Context) error {
+	spec := a.claim.Run.Spec
+	a.claim.Agenda.Done = max(a.claim.Agenda.Done, len(spec.Before))
+	return a.actUpTo(ctx, len(spec.Actions()))
+}
+
+func (a *attempt) actUpTo(ctx context.Context, end int) error {
+	agenda := &a.claim.Agenda
+	for agenda.Done < end {
+		if err := context.Cause(ctx); err != nil {
+			return err
+		} else if a.claim.Run.Cancelling {
+			return store.ErrCancelled
+		}
+		action := a.claim.Run.Spec.Actions()[agenda.Done]
+		err := a.onScheduler(ctx, action, func(scheduler connector.Scheduler, connection string) error {
+			if action.RaiseEvent != "" {
+				return a.raise(ctx, scheduler, action.Event())
+			}
+			return a.runChain(ctx, scheduler, api.ChainRef{Connection: connection, Chain: strings.ToUpper(action.StartChain)}, action)
+		})
+		if err != nil {
+			return err
+		}
+		killpoint.Reach("action.done")
+		*agenda = store.Agenda{Done: agenda.Done + 1, Chains: agenda.Chains}
+		if err := a.saveAgenda(ctx); err != nil {
+			return err
+		}
+		killpoint.Reach("action.recorded")
+	}
+	return nil
+}
+
+func (a *attempt) onScheduler(ctx context.Context, action api.Action, do func(scheduler connector.Scheduler, connection string) error) error {
+	spec, connection := a.claim.Run.Spec, action.Connection
+	if connection == "" {
+		if err := a.Use(ctx, spec.From.Connection, func(from *connector.Link) error {
+			connection = connector.ActsOn(action, spec, from)
+			return nil
+		}); err != nil {
+			return err
+		}
+	}
+	return a.Use(ctx, connection, func(link *connector.Link) error {
+		scheduler, err := link.Scheduler()
+		if err != nil {
+			return err
+		}
+		return do(scheduler, connection)
+	})
+}
+
+// raise is not cut short by a shutdown, which would leave its outcome unknown. Once the lease is
+// gone the journal refuses it.
+func (a *attempt) raise(ctx context.Context, scheduler connector.Scheduler, event api.Event) error {
+	err := scheduler.Raise(context.WithoutCancel(ctx), event, actionJournal{a})
+	if err == nil {
+		a.log.Info(strings.TrimSpace("Raised event " + event.Name + " " + event.Parameter))
+	}
+	return err
+}
+
+func (a *attempt) runChain(ctx context.Context, scheduler connector.Scheduler, ref api.ChainRef, action api.Action) error {
+	agenda := &a.claim.Agenda
+	if agenda.Since.IsZero() {
+		logID, err := scheduler.Start(context.WithoutCancel(ctx), ref.Chain, actionJournal{a})
+		if errors.Is(err, connector.ErrUndecided) {
+			return &waiting{"BW to list the run of process chain " + ref.Chain, time.Second}
+		} else if err != nil {
+			return err
+		}
+		killpoint.Reach("action.started")
+		agenda.Since, agenda.Chains = time.Now(), append(agenda.Chains, api.ChainRunRef{ChainRef: ref, LogID: logID})
+		if err := a.saveAgenda(ctx); err != nil {
+			return err
+		}
+		a.log.Info("Started process chain "+ref.Chain, "log", logID)
+	}
+	if !action.Waits() {
+		return nil
+	}
+	limit, err := time.ParseDuration(action.TimeLimit())
+	if err != nil {
+		return err
+	}
+	logID := agenda.Chains[len(agenda.Chains)-1].LogID
+	ended, err := scheduler.Ended(ctx, ref.Chain, logID)
+	killpoint.Reach("action.looked")
+	switch waited := time.Since(agenda.Since); {
+	case err != nil:
+		return err
+	case ended:
+		a.log.Info("Process chain "+ref.Chain+" ended green", "after", waited.Round(time.Second))
+		return nil
+	case waited < limit:
+		return &waiting{"process chain " + ref.Chain, min(max(waited/10, shortestLook), longestLook, limit-waited)}
+	}
+	return &connector.Error{
+		Origin: connector.InSource, Err: fmt.Errorf("process chain %s (log %s) has not ended within %s", ref.Chain, logID, action.TimeLimit()),
+		Advice: "It goes on in BW. See on its page which process it waits for, or raise the step's timeout.",
+	}
+}
+
+// saveAgenda outlasts a cancel, since it records what has happened.
+func (a *attempt) saveAgenda(ctx context.Context) error {
+	cancelling, err := a.store.SaveAgenda(context.WithoutCancel(ctx), a.claim.Writer, a.claim.Agenda)
+	a.claim.Run.Cancelling = cancelling
+	return databaseFault(err)
+}
+
+// actionJournal is the connector.Journal of the step under way.
+type actionJournal struct{ attempt *attempt }
+
+func (j actionJournal) Record(ctx context.Context, entry json.RawMessage) error {
+	j.attempt.claim.Agenda.Journal = entry
+	return j.attempt.saveAgenda(ctx)
+}
+
+func (j actionJournal) Last(context.Context) (json.RawMessage, error) {
+	return j.attempt.claim.Agenda.Journal, nil
+}
+
+// interlude returns the outcome of an attempt after which the run goes on as planned: it waits, or
+// its load is over and the steps after it are next. Recording that together with the commit means
+// that no failure of theirs can lead to another load.
+func interlude(claim store.Claim, end ending) (o store.Outcome, ok bool) {
+	o = store.Outcome{Status: api.RunQueued}
+	if wait, ok := errors.AsType[*waiting](end.err); ok && !claim.Run.Cancelling {
+		o.Waiting, o.RetryIn = wait.what, wait.again
+		return o, true
+	}
+	if end.err != nil || end.checkpoint == nil || len(claim.Run.Spec.After) == 0 {
+		return o, false
+	}
+	o.Waiting, o.Committed, o.Commit = "the steps after the load", true, &store.Commit{Checkpoint: end.checkpoint, ExpiresAt: end.expiresAt}
+	return o, true
+}
+
+// afterCommit makes the failure of a step after the load say that the load stands.
+func afterCommit(run api.Run, failure *api.Failure) *api.Failure {
+	if !run.Committed {
+		return failure
+	}
+	told := *failure
+	told.Detail = "the rows are committed, but a step after the load failed: " + told.Detail
+	return &told
+}
