@@ -49,7 +49,9 @@ func (p ChainPage) runs() []api.ChainRun {
 	return runs
 }
 
-func (p ChainPage) shows(run api.ChainRun) bool { return p.Report != nil && p.Report.LogID == run.LogID }
+func (p ChainPage) shows(run api.ChainRun) bool {
+	return p.Report != nil && p.Report.LogID == run.LogID
+}
 
 func (p ChainPage) runURL(run api.ChainRun) string {
 	return ChainURL(api.ChainRunRef{ChainRef: p.Ref.ChainRef, LogID: run.LogID})

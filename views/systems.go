@@ -82,6 +82,13 @@ func (s Systems) Writable() []string {
 	return s.names(func(kind api.SystemKind) bool { return len(kind.Sinks) > 0 })
 }
 
+// WithChains names the connections whose systems can have process chains and events.
+func (s Systems) WithChains() []string { return s.names(hasChains) }
+
+func hasChains(kind api.SystemKind) bool {
+	return slices.ContainsFunc(kind.Sources, func(source api.SourceKind) bool { return source.Kind == connector.ChainKind })
+}
+
 func items(names []string) []ui.Item {
 	found := make([]ui.Item, len(names))
 	for i, name := range names {

@@ -59,6 +59,11 @@ func New(svc *service.Service, a *auth.Auth, log *slog.Logger) http.Handler {
 	get("/object/schema", c.objectSchema)
 	post("/object/extract", c.objectExtract)
 
+	get("/chain", c.chainShow)
+	post("/chain/start", c.chainStart)
+	get("/event", c.eventShow)
+	post("/event", c.eventRaise)
+
 	get("/function", c.functionShow)
 	get("/function/schema", c.functionSchema)
 	get("/function/code", c.functionCode)

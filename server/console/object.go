@@ -15,6 +15,9 @@ func objectShow(w http.ResponseWriter, r *http.Request) error {
 	if name, ok := strings.CutPrefix(request.Object, views.FunctionPrefix); ok && len(request.Options) == 0 {
 		return redirect(w, r, views.FunctionURL(api.FunctionRef{Connection: request.Connection, Function: name}))
 	}
+	if name, ok := strings.CutPrefix(request.Object, views.ChainPrefix); ok {
+		return redirect(w, r, views.ChainURL(api.ChainRunRef{ChainRef: api.ChainRef{Connection: request.Connection, Chain: name}}))
+	}
 	return show(w, r, views.Object(request))
 }
 

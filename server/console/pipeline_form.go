@@ -60,6 +60,7 @@ func (c *console) pipelineSave(w http.ResponseWriter, r *http.Request) error {
 		Input:   api.PipelineInput{Spec: readSpec(r, systems, stored.Spec), Revision: number(r.PostForm.Get("revision"))},
 		Systems: systems,
 	}
+	draft.Input.Spec, draft.Actions = views.ReadActions(r.PostForm, draft.Input.Spec)
 	draft.Steps = views.ReadStepDrafts(r.PostForm)
 	draft.Input.Spec.Steps, draft.Problem = views.ReadSteps(r.PostForm, stored.Spec.Steps)
 	intent := r.PostForm.Get("intent")

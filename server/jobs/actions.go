@@ -36,6 +36,10 @@ func (a *attempt) before(ctx context.Context) error {
 			}
 		}
 	}
+	if run.StartedBy == store.Notification {
+		// BW has made the request already, and a chain that makes another would wake the pipeline without end.
+		return nil
+	}
 	return a.actUpTo(ctx, len(run.Spec.Before))
 }
 
@@ -117,7 +121,7 @@ func (a *attempt) runChain(ctx context.Context, scheduler connector.Scheduler, r
 		if err := a.saveAgenda(ctx); err != nil {
 			return err
 		}
-		a.log.Info("Started process chain "+ref.Chain, "log", logID)
+		a.log.Info("Started process chain "+ref.Chain, "log", logID, "wait", action.Waits())
 	}
 	if !action.Waits() {
 		return nil

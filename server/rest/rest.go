@@ -93,6 +93,7 @@ func register(router chi.Router, svc *service.Service, log *slog.Logger) *huma.O
 		{"Catalogue", catalogOperations},
 		{"Objects", objectOperations},
 		{"Functions", functionOperations},
+		{"Chains", chainOperations},
 		{"Pipelines", pipelineOperations},
 		{"Runs", runOperations},
 		{"Configuration", configOperations},

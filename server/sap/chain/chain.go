@@ -46,9 +46,8 @@ type Chain struct{ Name, Text string }
 // List returns the chains whose name matches a pattern, in which * is any run, by name. A system
 // without BW has none.
 func (c *Client) List(ctx context.Context, pattern string) ([]Chain, error) {
-	where := readtable.Both(readtable.Equal("OBJVERS", "A"), readtable.Matching("CHAIN_ID", pattern))
-	texts, err := c.tables.Texts(ctx, "RSPCCHAINT", [3]string{"CHAIN_ID", "LANGU", "TXTLG"}, where, c.language)
-	if err != nil && readtable.Optional(err) == nil || err == nil && len(texts) == 0 {
+	texts, err := c.listByTable(ctx, pattern)
+	if err != nil && readtable.Optional(err) == nil {
 		texts, err = c.listByFunction(ctx, pattern)
 	}
 	if err != nil {
@@ -59,6 +58,22 @@ func (c *Client) List(ctx context.Context, pattern string) ([]Chain, error) {
 		chains = append(chains, Chain{name, texts[name]})
 	}
 	return chains, nil
+}
+
+// listByTable takes a text in any language, since a chain may have only its author's.
+func (c *Client) listByTable(ctx context.Context, pattern string) (map[string]string, error) {
+	texts, ranks := map[string]string{}, map[string]int{}
+	lookup := readtable.Lookup{
+		Table: "RSPCCHAINT", Columns: []string{"CHAIN_ID", "LANGU", "TXTLG"},
+		Where: readtable.Both(readtable.Equal("OBJVERS", "A"), readtable.Matching("CHAIN_ID", pattern)),
+	}
+	err := c.tables.Rows(ctx, lookup, func(values []string) error {
+		if name, rank := values[0], 2+slices.Index([]string{"E", c.language}, values[1]); rank > ranks[name] {
+			texts[name], ranks[name] = values[2], rank
+		}
+		return nil
+	})
+	return texts, err
 }
 
 // listByFunction serves users who may not read tables.
