@@ -31,7 +31,7 @@ func withChains(t *testing.T) chainServer {
 	registry := servertest.Registry()
 	registry.Sources = append(registry.Sources, chain.Kind)
 	config := server.Config{Registry: registry}
-	config.Jobs.Workers, config.Jobs.RetryAfter = 1, 10*time.Millisecond
+	config.Workers, config.RetryAfter = 1, 10*time.Millisecond
 	s := chainServer{servertest.Start(t, servertest.Options{Config: config}), t, make(chan error, 1)}
 	spec := api.ConnectionSpec{URL: s.SAP.NativeURL, Password: s.SAP.Password, Options: api.Options{"allow_write": "true"}}
 	_, err := s.Client.SaveConnection(t.Context(), "bw", api.ConnectionInput{ConnectionSpec: spec})

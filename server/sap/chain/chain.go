@@ -150,7 +150,7 @@ func (c *Client) runsWhere(ctx context.Context, chain string, where filter.Expr)
 	}
 	err := c.tables.Rows(ctx, lookup, func(values []string) error {
 		run := api.ChainRun{Chain: chain, LogID: values[0], State: stateOf(values[3])}
-		if began, err := time.Parse("20060102150405", values[1]+values[2]); err == nil {
+		if began, err := time.Parse(time.DateTime, values[1]+" "+values[2]); err == nil {
 			run.Began = began.Format(time.DateTime)
 		}
 		runs = append(runs, run)
