@@ -123,7 +123,7 @@ linters:
             - github.com/spile-hq/spile/views
           deny: *ours
         wiring:
-          files: ["**/server/*.go", "**/server/service/**", "!**/*test/*.go", "!$test"]
+          files: ["**/server/*.go", "**/server/inbound/**", "**/server/service/**", "!**/*test/*.go", "!$test"]
           list-mode: lax
           deny:
             - {pkg: github.com/spile-hq/spile/server/sandbox, desc: "only cmd and tests import the sandbox"}

@@ -33,7 +33,8 @@ func gatewayOf(s *servertest.Server) string { return must(url.Parse(s.SAP.Native
 func setOptions(t *testing.T, s *servertest.Server, name string, options api.Options) error {
 	stored, _ := s.Client.Connection(t.Context(), name) // One that is missing is added.
 	spec := api.ConnectionSpec{URL: s.SAP.URL, Password: s.SAP.Password, Options: options}
-	return errorOf(s.Client.SaveConnection(t.Context(), name, api.ConnectionInput{ConnectionSpec: spec, Revision: stored.Revision}))
+	input := api.ConnectionInput{ConnectionSpec: spec, Revision: stored.Revision, Forget: stored.Secrets}
+	return errorOf(s.Client.SaveConnection(t.Context(), name, input))
 }
 
 func register(t *testing.T, s *servertest.Server) {

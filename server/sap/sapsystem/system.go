@@ -30,7 +30,7 @@ var Kind = connector.SystemKind{
 		connector.PlaintextOption,
 		connector.CACertOption,
 		{Name: "saprouter", Label: "SAProuter", Type: connector.TextOption, Address: true, Advanced: true,
-			Help: "For native RFC: the route to the system, such as /H/router/S/3299."},
+			Help: "For native RFC and a program id: the route to the system, such as /H/router/S/3299."},
 		{Name: "saprouter_password", Label: "SAProuter password", Type: connector.TextOption, Secret: true, Advanced: true,
 			Help: "For native RFC: the router's password. With several routers, give one for each, separated by /."},
 		{Name: "group", Label: "Logon group", Type: connector.TextOption, Address: true, Advanced: true,
