@@ -11,6 +11,7 @@ import (
 	"github.com/spile-hq/spile/server/sink/s3"
 	"github.com/spile-hq/spile/server/sink/snowflake"
 	"github.com/spile-hq/spile/server/source/chain"
+	"github.com/spile-hq/spile/server/source/database/postgresdb"
 	"github.com/spile-hq/spile/server/source/dso"
 	"github.com/spile-hq/spile/server/source/function"
 	"github.com/spile-hq/spile/server/source/odata"
@@ -38,6 +39,8 @@ var registry = &connector.Registry{
 		function.Kind,
 		query.Kind,
 		chain.Kind,
+		postgresdb.Tables,
+		postgresdb.Queries,
 	},
 	Sinks: []connector.SinkKind{
 		file.Kind,

@@ -5,6 +5,7 @@ package auth
 import (
 	"context"
 
+	"github.com/spile-hq/spile/server/connector"
 	"github.com/spile-hq/spile/server/store"
 )
 
@@ -33,6 +34,8 @@ type principalKey struct{}
 
 // With returns a context whose actions are done as the principal.
 func With(ctx context.Context, principal Principal) context.Context {
+	// Set here, it holds for every action that reaches a source.
+	ctx = connector.WithFreeQueries(ctx, principal.Role >= Editor)
 	return context.WithValue(ctx, principalKey{}, principal)
 }
 

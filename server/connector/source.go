@@ -81,6 +81,9 @@ type ReadRequest struct {
 	Columns []string
 	// Where is nil, or a condition whose fields are all in Columns.
 	Where filter.Expr
+	// Order asks for the rows ascending by these exact names, as batch.Column.Compare has it: nulls
+	// first, text by its bytes. A source may decline; see Plan.Ordered.
+	Order []string
 	// Limit, if not 0, is the most rows wanted. With no Residual the source asks for no more than that.
 	Limit int64
 	// Preview reads leave no trace in the source, and mark what a run would refuse.
@@ -112,6 +115,8 @@ type Plan struct {
 	Schema *batch.Schema
 	// Residual is the part of Where that the engine must apply.
 	Residual filter.Expr
+	// Ordered means that the rows come in the request's Order, one batch at a time.
+	Ordered bool
 	// Resumed means that this read of changes goes on with a first load that was cut short.
 	Resumed bool
 	// UniqueKey means that the source guarantees that no two rows of a full read or first load share the request's Key.

@@ -18,11 +18,7 @@ import (
 // Test logs on and names the rights that are missing. It changes nothing, and has a connection of
 // its own, so that it does not wait behind runs.
 func (d *Database) Test(ctx context.Context) []api.Check {
-	var conn *pgx.Conn
-	err := d.logOn(ctx, func() (err error) {
-		conn, err = pgx.ConnectConfig(ctx, d.config)
-		return err
-	})
+	conn, err := d.Connect(ctx)
 	reached := api.Check{Name: "Reach host", Result: api.Passed, Detail: net.JoinHostPort(d.config.Host, strconv.Itoa(int(d.config.Port)))}
 	if _, answered := errors.AsType[*pgconn.PgError](err); answered {
 		return []api.Check{reached, failure("Logon", err)}

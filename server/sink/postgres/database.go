@@ -40,6 +40,15 @@ func (d *Database) Acquire(ctx context.Context) (conn *pgxpool.Conn, err error) 
 	return conn, err
 }
 
+// Connect opens a connection outside the pool, which the caller must close.
+func (d *Database) Connect(ctx context.Context) (conn *pgx.Conn, err error) {
+	err = d.logOn(ctx, func() (err error) {
+		conn, err = pgx.ConnectConfig(ctx, d.config)
+		return err
+	})
+	return conn, err
+}
+
 func (d *Database) logOn(ctx context.Context, connect func() error) error {
 	return d.logons.Try(ctx, func() error { return d.Explain(connect()) }, isRefusedLogon)
 }

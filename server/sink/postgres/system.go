@@ -32,7 +32,7 @@ var System = connector.SystemKind{
 			Choices: []string{"auto", "disable", "require", "verify-ca", "verify-full"},
 			Help:    "auto encrypts unless the host is this machine or no encryption is allowed. The last three all verify the certificate and its name."},
 		{Name: "max_connections", Label: "Connections", Type: connector.IntOption, Default: "8", Min: 1, Max: 256, Advanced: true,
-			Help: "The most connections that one Spile process opens. A run needs one, and more runs wait."},
+			Help: "The most connections that one Spile process opens for writing. A run needs one, and more runs wait. Each read has its own."},
 	},
 	Open: func(connection connector.Connection) (connector.System, error) {
 		config, err := configOf(connection)
