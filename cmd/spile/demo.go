@@ -110,6 +110,7 @@ func connectSandbox(ctx context.Context, svc *service.Service, system *sandbox.S
 		return err
 	default:
 		spec.Options[sapsystem.AllowedFunctionsOption] = harmlessFunctions
+		spec.Options[sapsystem.AllowWriteOption] = "true"
 		if config.Pipelines, err = samplePipelines(ctx, svc); err != nil {
 			return err
 		}
@@ -152,6 +153,9 @@ func samplePipelines(ctx context.Context, svc *service.Service) (map[string]api.
 		"order-changes":   delta("odp:/sap/opu/odata/sap/ZSALES_SRV/EntityOfZSALES", "order-changes/orders.parquet", "every 2m", nil),
 		"orders-compared": delta("table:ZORDERS", "orders-compared/orders.parquet", "every 3m", &api.Delta{Method: "compare"}),
 	}
+	ledger := sample("dso:ZGLITEMS", "ledger/ledger.parquet", "")
+	ledger.Before, ledger.After = []api.Action{{StartChain: "ZMASTER_DATA"}}, []api.Action{{RaiseEvent: "Z_EXPORT_DONE", Parameter: "ledger"}}
+	samples["ledger"] = ledger
 	for name := range existing.Pipelines {
 		delete(samples, name)
 	}

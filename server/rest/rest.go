@@ -150,5 +150,5 @@ type Numbered struct {
 
 // Repeatable is the part of an input that makes it safe to send again.
 type Repeatable struct {
-	Key string `header:"Idempotency-Key" maxLength:"200" doc:"A repeat with the same key returns the first run instead of starting another."`
+	Key string `header:"Idempotency-Key" maxLength:"200" doc:"A repeat with the same key returns the first result instead of acting again."`
 }

@@ -20,7 +20,7 @@ var (
 	allowedFunctions = connector.Option{Name: AllowedFunctionsOption, Label: "Functions that may be called", Type: connector.TextOption, Advanced: true,
 		Help: "Names or patterns, such as BAPI_*_GETLIST, STFC_*. A function that commits by itself writes whenever it is called, so list only those you know."}
 	allowWrite = connector.Option{Name: AllowWriteOption, Label: "Allow writing to SAP", Type: connector.BoolOption, Default: "false", Advanced: true,
-		Help: "Lets a call be committed."}
+		Help: "Lets Spile change SAP, such as by committing a call, starting a process chain or raising an event."}
 
 	functionPattern = regexp.MustCompile(`^[A-Z0-9_/*]+$`)
 )
