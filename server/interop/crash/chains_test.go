@@ -45,7 +45,7 @@ func newFlow(t *testing.T) flow {
 
 func (f flow) counts(folder string, starts, loads, events int, step string) {
 	f.Helper()
-	files, err := filepath.Glob(filepath.Join(f.Files, folder, "[^._]*.csv"))
+	files, err := filepath.Glob(filepath.Join(f.Files, folder, "small.csv", "[^._]*.csv"))
 	require.NoError(f, err)
 	require.Equal(f, []int{starts, loads, events}, []int{len(f.sap.Chains().Runs("ZFILL")), len(files), len(f.sap.Chains().Raised())}, "starts, loads and events at %s", step)
 }
