@@ -51,6 +51,9 @@ type To struct {
 	Object     string  `json:"object" yaml:"object" example:"file:sales/sales.parquet"`
 	Write      string  `json:"write,omitempty" yaml:"write,omitempty" enum:"replace,append,merge" doc:"Default: replace."`
 	Options    Options `json:"options,omitempty" yaml:"options,omitempty"`
+
+	Mapping Mapping  `json:"mapping,omitempty" yaml:"mapping,omitempty" doc:"For a destination with fields of its own. A field not named here takes the column of its name."`
+	Ignore  []string `json:"ignore,omitempty" yaml:"ignore,omitempty,flow" doc:"Columns that are meant to reach none of those fields."`
 }
 
 // Pipeline copies one object to a destination.
@@ -82,8 +85,12 @@ type PipelineQuery struct {
 
 // RunOptions are decisions that a person takes for one run.
 type RunOptions struct {
-	Reinitialize  bool   `json:"reinitialize,omitempty" doc:"Forget the delta position and load everything again. A merged destination is emptied in the same commit."`
-	AcceptSchema  bool   `json:"accept_schema,omitempty" doc:"Go on although the source lost or narrowed a column, or a formula of a delta was edited."`
-	AcceptDeletes bool   `json:"accept_deletes,omitempty" doc:"Send the deletes that compare finds, however many they are."`
-	Answer        string `json:"answer,omitempty" maxLength:"100" doc:"One of the answers that the failure which paused the pipeline offers."`
+	Reinitialize  bool `json:"reinitialize,omitempty" doc:"Forget the delta position and load everything again. A merged destination is emptied in the same commit."`
+	AcceptSchema  bool `json:"accept_schema,omitempty" doc:"Go on although the source lost or narrowed a column, or a formula of a delta was edited."`
+	AcceptDeletes bool `json:"accept_deletes,omitempty" doc:"Send the deletes that compare finds, however many they are."`
+
+	DryRun      bool   `json:"dry_run,omitempty" doc:"Read, map and check all rows, and send none. It takes no other option."`
+	Resend      int64  `json:"resend,omitempty" minimum:"0" doc:"Send the rows that this earlier run rejected, in place of reading the source."`
+	AcceptStale bool   `json:"accept_stale,omitempty" doc:"Resend although the rows could overwrite newer ones or arrive twice."`
+	Answer      string `json:"answer,omitempty" maxLength:"100" doc:"One of the answers that the failure which paused the pipeline offers."`
 }

@@ -62,7 +62,7 @@ func receipt(run api.Run) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if run.Status != api.RunSucceeded && run.Spec.Mode == api.DeltaMode {
+		} else if run.Status != api.RunSucceeded && run.Spec.Mode == api.DeltaMode && !run.Options.DryRun {
 			templ_7745c5c3_Var3 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -114,7 +114,7 @@ func receipt(run api.Run) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = tally("Written", run.Receipt.Written).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = tally(writtenLabel(run, "Written"), run.Receipt.Written).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

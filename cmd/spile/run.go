@@ -22,6 +22,9 @@ type runCommand struct {
 	AcceptSchema   bool   `help:"Go on although the source lost or narrowed a column, or a formula of a delta was edited."`
 	AcceptDeletes  bool   `help:"Send the deletes that compare finds, however many they are."`
 	Answer         string `help:"One of the answers that the failure which paused the pipeline offers."`
+	DryRun         bool   `help:"Read, map and check all rows, and send none. It waits for the end."`
+	Resend         int64  `placeholder:"RUN" help:"Send the rows that this run rejected, in place of reading the source."`
+	AcceptStale    bool   `help:"Resend although the rows could overwrite newer ones or arrive twice."`
 	JSON           bool   `help:"Print the run as JSON."`
 }
 
@@ -34,11 +37,12 @@ func (c *runCommand) Run(ctx context.Context, std streams) error {
 		return err
 	}
 	run, err := client.StartRunWith(ctx, c.Pipeline, c.IdempotencyKey,
-		api.RunOptions{Reinitialize: c.Reinitialize, AcceptSchema: c.AcceptSchema, AcceptDeletes: c.AcceptDeletes, Answer: c.Answer})
+		api.RunOptions{DryRun: c.DryRun, Resend: c.Resend, AcceptStale: c.AcceptStale,
+			Reinitialize: c.Reinitialize, AcceptSchema: c.AcceptSchema, AcceptDeletes: c.AcceptDeletes, Answer: c.Answer})
 	if err != nil {
 		return c.explained(err)
 	}
-	if c.Wait {
+	if c.Wait || c.DryRun {
 		fmt.Fprintf(std.err, "Waiting for run %d.\n", run.ID)
 		if run, err = c.await(ctx, client, run.ID, std.err); err != nil {
 			return err
@@ -86,7 +90,11 @@ func (c *runCommand) print(w io.Writer, run api.Run) error {
 	}
 	fmt.Fprintf(w, "Run %d of %s: %s\n", run.ID, run.Pipeline, run.Status)
 	if run.Receipt != nil {
-		fmt.Fprintf(w, "Wrote %s to connection %s.\n", countRows(run.Receipt.Written), run.Spec.To.Connection)
+		verb := "Wrote"
+		if run.Options.DryRun {
+			verb = "Would write"
+		}
+		fmt.Fprintf(w, "%s %s to connection %s.\n", verb, countRows(run.Receipt.Written), run.Spec.To.Connection)
 		if run.Receipt.Rejected > 0 {
 			fmt.Fprintf(w, "Set aside %s with bad values.\n", countRows(run.Receipt.Rejected))
 		}

@@ -27,11 +27,17 @@ type Converter interface {
 	Convert(b *batch.Batch) *batch.Batch
 }
 
-// Sender is a Load of a Fixed sink whose destination can refuse single rows.
-type Sender interface {
-	// Send is called in place of Write. Before it makes any row of b durable, it hands refuse the
-	// rows of b that the destination will not take, each with its message and its column or -1, and
-	// leaves them out. If refuse fails, it takes back what it can and returns that error.
-	// A later attempt at the same load must report the same rows again, even if it sends nothing.
-	Send(ctx context.Context, b *batch.Batch, refuse func([]batch.Fault) error) error
+// Refuser is a Load of a Fixed sink whose destination may refuse single rows during the commit.
+type Refuser interface {
+	// Refuses reports whether this one can leave such rows out.
+	Refuses() bool
+	// WriteWithTickets is called in place of Write if they are to be set aside. Each row has a ticket,
+	// a line of text that the load keeps with it and hands to [WriteRequest.Refuse].
+	WriteWithTickets(ctx context.Context, b *batch.Batch, tickets [][]byte) error
+}
+
+// Refusal is a row that the destination did not take.
+type Refusal struct {
+	Ticket  []byte
+	Message string
 }

@@ -55,7 +55,10 @@ type WriteRequest struct {
 	Target
 	Writer  Writer
 	Journal Journal
-	Log     *slog.Logger
+	// Refuse durably rejects rows of a [Refuser]'s load, and returns the checkpoint's receipt without
+	// them. Called again with the same checkpoint, it replaces the rows of the earlier call.
+	Refuse func(ctx context.Context, checkpoint Checkpoint, rows []Refusal) (api.Receipt, error)
+	Log    *slog.Logger
 	// RunOptions are what a person said when starting the run.
 	RunOptions api.RunOptions
 }
@@ -104,6 +107,12 @@ type Checkpoint struct {
 	// Shape is a hash of the settings that shape Schema, which tells an edit from a change in the source.
 	Shape  string        `json:"shape,omitempty"`
 	Schema *batch.Schema `json:"schema,omitempty"`
+	// Unmapped describes the rows in the tickets of a [Refuser]. It is nil if they have none.
+	Unmapped *batch.Schema `json:"unmapped,omitempty"`
+	// RejectedBy is the run under which Spile keeps the load's rejected rows. Another may finish the load.
+	RejectedBy string `json:"rejected_by,omitempty"`
+	// Resent is the run whose rejected rows the load sends again.
+	Resent int64 `json:"resent,omitempty"`
 	// Receipt covers the whole run so far. It lets a run that was killed after its commit end without reading again.
 	Receipt api.Receipt `json:"receipt"`
 }

@@ -88,6 +88,8 @@ type ReadRequest struct {
 	Limit int64
 	// Preview reads leave no trace in the source, and mark what a run would refuse.
 	Preview bool
+	// DryRun marks a full read whose rows go nowhere. It must confirm, start and use up nothing in the source.
+	DryRun bool
 	// Delta asks for the changes since Position, or for a first load if that is empty. The plan's
 	// schema must then hold batch.OpColumn, and Where names only fields of Key.
 	Delta    bool

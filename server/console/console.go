@@ -86,6 +86,7 @@ func New(svc *service.Service, a *auth.Auth, log *slog.Logger) http.Handler {
 	get("/pipelines/{name}/subscription", c.subscriptionShow)
 	post("/pipelines/{name}/terminate", c.subscriptionTerminate)
 	post("/pipelines/{name}/delete", c.pipelineDelete)
+	post(views.MappingURL, c.mappingDraw)
 	post(views.StepsEditURL, stepsEdit)
 	post(views.StepsPreviewURL, c.stepsPreview)
 
@@ -93,6 +94,8 @@ func New(svc *service.Service, a *auth.Auth, log *slog.Logger) http.Handler {
 	get("/runs/{id:[0-9]+}", c.runShow)
 	get("/runs/{id:[0-9]+}/log", c.runLog)
 	get("/runs/{id:[0-9]+}/file", c.runFile)
+	get("/runs/{id:[0-9]+}/rejected", c.rejectedFile)
+	post("/runs/{id:[0-9]+}/rejected/discard", c.rejectedDiscard)
 	post("/runs/{id:[0-9]+}/cancel", c.runCancel)
 
 	get("/tokens", c.tokenList)

@@ -74,7 +74,10 @@ func (c *console) pipelineSave(w http.ResponseWriter, r *http.Request) error {
 		draft.Problem = c.problem(r, err)
 		return render(w, r, draft.Problem.Status, views.PipelineForm(draft))
 	}
-	if intent == "run" {
+	if intent == "dry" {
+		r.Form.Set("dry_run", "true")
+	}
+	if intent == "run" || intent == "dry" {
 		return c.startRun(w, r, draft.Name)
 	}
 	return redirect(w, r, views.PipelineURL(draft.Name))
@@ -88,6 +91,7 @@ func readSpec(r *http.Request, systems views.Systems, spec api.PipelineSpec) api
 	spec.Columns, spec.Key = commaList(field("columns")), commaList(field("key"))
 	spec.Where, spec.Amounts, spec.BadValues = field("where"), field("amounts"), field("bad_values")
 	spec.From.Options = systems.SourceOptions(spec.From).Read(r.PostForm)
+	spec.To = views.ReadMapping(r.PostForm, spec.To)
 	spec.To.Options = systems.SinkOptions(spec.To).Read(r.PostForm)
 	return withChoice(r, readSchedule(r, readChanges(r, spec)))
 }

@@ -37,8 +37,12 @@ func (c *console) runShow(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	rejection, err := c.rejection(r, run)
+	if err != nil {
+		return err
+	}
 	omitted := max(len(lines)-shownLogLines, 0)
-	return show(w, r, views.Run(views.RunPage{Run: run, Log: lines[omitted:], Omitted: omitted}))
+	return show(w, r, views.Run(views.RunPage{Run: run, Log: lines[omitted:], Omitted: omitted, Rejection: rejection}))
 }
 
 func (c *console) runLog(w http.ResponseWriter, r *http.Request) error {

@@ -20,8 +20,11 @@ func Check(spec api.PipelineSpec, from, to *connector.Link) error {
 	if _, _, err := from.Subject(spec.From, spec.Amounts); err != nil {
 		return err
 	}
-	_, target, err := to.Target(spec.To)
+	sink, target, err := to.Target(spec.To)
 	if err != nil {
+		return err
+	}
+	if err := checkMapping(spec.To, sink); err != nil {
 		return err
 	}
 	if err := checkWriteMode(spec, target); err != nil {

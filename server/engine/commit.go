@@ -50,6 +50,15 @@ func (t *transfer) commit(ctx context.Context, result *connector.ReadResult, par
 		checkpoint.Formulas = formulasOf(t.Spec)
 		checkpoint.Receipt.Checks = append(checkpoint.Receipt.Checks, t.warnings(checkpoint.Receipt)...)
 	}
+	if t.Options.Resend != 0 {
+		checkpoint = inPlace(t.destination.Checkpoint(), checkpoint)
+	}
+	if checkpoint.Resent, checkpoint.Unmapped, checkpoint.RejectedBy = t.Options.Resend, nil, ""; t.refuser() != nil {
+		checkpoint.Unmapped = t.reading.schema
+	}
+	if t.Rejects != nil && (checkpoint.Unmapped != nil || checkpoint.Receipt.Rejected > 0) {
+		checkpoint.RejectedBy = t.Writer.Run
+	}
 	if t.BeforeCommit != nil {
 		if err := t.BeforeCommit(ctx); err != nil {
 			return nil, blame(err, connector.InSpile)
@@ -59,6 +68,7 @@ func (t *transfer) commit(ctx context.Context, result *connector.ReadResult, par
 		return nil, blame(fmt.Errorf("committing to %s: %w", t.Target.Object, err), connector.InDestination)
 	}
 	killpoint.Reach("engine.committed")
+	t.countRefused(&checkpoint.Receipt)
 	if reporter, ok := t.part.load.(connector.Reporter); ok {
 		checkpoint.Receipt.Checks = append(checkpoint.Receipt.Checks, reporter.Checks()...)
 	}

@@ -45,18 +45,18 @@ func (t *Task) definingOptions() api.Options {
 	return options
 }
 
-// formulasOf hashes the steps that make values and are not in the definition. It is empty without any.
+// formulasOf hashes the mapping and the steps that make values and are not in the definition. It is empty without any.
 func formulasOf(spec api.PipelineSpec) string {
 	_, formulas := steps.Defining(spec.Steps, spec.Images == additiveImages)
-	if formulas == nil {
+	if formulas == nil && len(spec.To.Mapping) == 0 {
 		return ""
 	}
-	return fingerprint(api.PipelineSpec{Steps: formulas})
+	return fingerprint(api.PipelineSpec{Steps: formulas, To: api.To{Mapping: spec.To.Mapping}})
 }
 
 // shapeOf hashes the settings that decide a pipeline's columns.
 func shapeOf(spec api.PipelineSpec) string {
-	return fingerprint(api.PipelineSpec{From: spec.From, Mode: spec.Mode, Columns: spec.Columns, Key: spec.Key, Amounts: spec.Amounts, Steps: spec.Steps})
+	return fingerprint(api.PipelineSpec{From: spec.From, Mode: spec.Mode, Columns: spec.Columns, Key: spec.Key, Amounts: spec.Amounts, Steps: spec.Steps, To: api.To{Mapping: spec.To.Mapping}})
 }
 
 func fingerprint(spec api.PipelineSpec) string {
@@ -137,7 +137,7 @@ func (t *Task) checkSchema(last *connector.Checkpoint, schema *batch.Schema, con
 	}
 	safe, lossy := schema.ChangesFrom(last.Schema)
 	if continues && last.Formulas != formulasOf(t.Spec) {
-		const edit = "a compute, constant or flatten step was edited, and the rows already loaded keep their old values"
+		const edit = "the mapping or a compute, constant or flatten step was edited, and the rows already loaded keep their old values"
 		if !t.Options.AcceptSchema {
 			return &connector.Error{
 				Origin: connector.InSettings, Pause: true, SchemaChanged: true,

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/batch"
 	"github.com/spile-hq/spile/server/connector"
 )
@@ -59,29 +61,26 @@ func cellText(column *batch.Column, row int) *string {
 	return new(column.Text(row))
 }
 
-type rejectedRow struct {
-	Faults []rejectedCell     `json:"faults"`
-	Row    map[string]*string `json:"row"`
+func rowTexts(b *batch.Batch, row int) map[string]*string {
+	texts := make(map[string]*string, len(b.Columns))
+	for i := range b.Columns {
+		texts[b.Schema.Fields[i].Name] = cellText(&b.Columns[i], row)
+	}
+	return texts
 }
 
-type rejectedCell struct {
-	Field  string `json:"field"`
-	Raw    string `json:"raw"`
-	Reason string `json:"reason"`
-}
-
-// rejectedLines writes the rows that have faults as JSON Lines.
-func rejectedLines(b *batch.Batch, faults map[int][]batch.Fault) ([]byte, error) {
+// rejectedLines writes the rows that have faults as JSON Lines. The faults are in the fields of
+// mapped, or in the rows' own if that is nil.
+func rejectedLines(b *batch.Batch, faults map[int][]batch.Fault, mapped *batch.Schema) ([]byte, error) {
 	var lines bytes.Buffer
 	encoder := json.NewEncoder(&lines)
 	encoder.SetEscapeHTML(false)
 	for _, row := range slices.Sorted(maps.Keys(faults)) {
-		rejected := rejectedRow{Row: make(map[string]*string, len(b.Columns))}
-		for i := range b.Columns {
-			rejected.Row[b.Schema.Fields[i].Name] = cellText(&b.Columns[i], row)
-		}
+		rejected := api.RejectedRow{Row: rowTexts(b, row)}
 		for _, fault := range faults[row] {
-			rejected.Faults = append(rejected.Faults, rejectedCell{b.Schema.Fields[fault.Column].Name, printable(fault.Raw), fault.Reason})
+			rejected.Faults = append(rejected.Faults, api.RejectedCell{
+				Field: cmp.Or(mapped, b.Schema).Fields[fault.Column].Name, Raw: printable(fault.Raw), Reason: fault.Reason, Mapped: mapped != nil,
+			})
 		}
 		if err := encoder.Encode(rejected); err != nil {
 			return nil, err

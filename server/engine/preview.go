@@ -22,8 +22,20 @@ const filteredScan = 5000
 // Preview returns the first rows that a pipeline would write in a full load, with bad values marked.
 // Of spec.To it reads only Write. keys may be nil unless a step hashes.
 func Preview(ctx context.Context, from *connector.Link, spec api.PipelineSpec, limit int, keys steps.HashKeys) (*api.Preview, error) {
+	r, rows, notes, err := firstRows(ctx, from, spec, limit, keys)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Release()
+	preview := &api.Preview{Fields: Fields(r.schema), Rows: [][]*string{}, Notes: notes}
+	show(preview, rows, rows.Len())
+	return preview, nil
+}
+
+// firstRows reads the rows of a preview, and says what a person should know about them.
+func firstRows(ctx context.Context, from *connector.Link, spec api.PipelineSpec, limit int, keys steps.HashKeys) (*reading, *batch.Batch, []string, error) {
 	if limit < 1 {
-		return nil, connector.Invalid("a preview needs a limit of at least 1 row")
+		return nil, nil, nil, connector.Invalid("a preview needs a limit of at least 1 row")
 	}
 	ctx = connector.Interactive(ctx)
 	request := connector.ReadRequest{Limit: int64(limit), Preview: true, Log: slog.New(slog.DiscardHandler)}
@@ -34,10 +46,10 @@ func Preview(ctx context.Context, from *connector.Link, spec api.PipelineSpec, l
 	}
 	r, err := prepare(ctx, from, spec, request)
 	if err != nil {
-		return nil, err
+		return nil, nil, nil, err
 	}
 	if err := r.addSteps(spec, keys); err != nil {
-		return nil, err
+		return nil, nil, nil, err
 	}
 	found, notes, scanned := batch.New(r.schema), slices.Clone(r.plan.Notes), 0
 	defer found.Release()
@@ -57,16 +69,12 @@ func Preview(ctx context.Context, from *connector.Link, spec api.PipelineSpec, l
 		return nil
 	}})
 	if err != nil {
-		return nil, err
+		return nil, nil, nil, err
 	}
 	if r.order() != nil {
 		notes = append(notes, "Only the rows shown were sorted. A run sorts all.")
 	}
-	sorted := found.Take(spill.Order(found, r.order()))
-	defer sorted.Release()
-	preview := &api.Preview{Fields: Fields(r.schema), Rows: [][]*string{}, Notes: notes}
-	show(preview, sorted, sorted.Len())
-	return preview, nil
+	return r, found.Take(spill.Order(found, r.order())), notes, nil
 }
 
 // appendFirst copies the first rows of a batch, with their faults.

@@ -35,6 +35,8 @@ type Task struct {
 	Record func(context.Context, *connector.Checkpoint) error
 	// HashKeys may be nil unless a step hashes.
 	HashKeys steps.HashKeys
+	// Rejects may be nil unless the run is a resend. Rows that nobody else keeps then go to the log.
+	Rejects Rejects
 	// Limit, if not 0, is the most rows to write in a full load.
 	Limit int64
 	// Log and Meter may be nil.
@@ -53,6 +55,9 @@ func Run(ctx context.Context, task Task) (*connector.Checkpoint, error) {
 	ctx = connector.WithPulse(ctx, task.Meter.pulse)
 	task.Meter.enter(stepPrepare)
 	defer task.Meter.enter("")
+	if task.Options.DryRun {
+		return task.dryRun(ctx)
+	}
 
 	destination, err := task.open(ctx)
 	if err != nil {
@@ -62,6 +67,9 @@ func Run(ctx context.Context, task Task) (*connector.Checkpoint, error) {
 	killpoint.Reach("engine.opened")
 	if last := task.ownCommit(destination); last != nil {
 		task.Log.Info("An earlier attempt had already committed this run", "rows", last.Receipt.Written)
+		if task.Options.Resend != 0 && last.Resent != task.Options.Resend {
+			task.Log.Warn("This run finished an earlier load instead, so the rejected rows are still to be sent")
+		}
 		return last, nil
 	}
 
@@ -89,6 +97,9 @@ func Run(ctx context.Context, task Task) (*connector.Checkpoint, error) {
 
 // plan prepares the read so that it follows on from what the destination holds.
 func (t *Task) plan(ctx context.Context, destination connector.Destination) (*transfer, error) {
+	if t.Options.Resend != 0 {
+		return t.planResend(ctx, destination)
+	}
 	if err := checkWriteMode(t.Spec, t.Target); err != nil {
 		return nil, err
 	}
@@ -125,8 +136,11 @@ func (t *Task) plan(ctx context.Context, destination connector.Destination) (*tr
 		t.Log.Info(note)
 	}
 	planned := &transfer{Task: t, reading: r, destination: destination, schema: r.schema, restart: restart}
+	if err := planned.addMapping(ctx); err != nil {
+		return nil, err
+	}
 	if request.Delta {
-		planned.schema, r.changes.merged = r.schema.WithSeq(), t.Target.Write == connector.Merge
+		planned.schema, r.changes.merged = planned.schema.WithSeq(), t.Target.Write == connector.Merge
 		if len(position) > 0 {
 			planned.identity = last.Identity
 		}
@@ -161,9 +175,13 @@ func Committed(ctx context.Context, task Task) (*connector.Checkpoint, error) {
 }
 
 func (t *Task) open(ctx context.Context) (connector.Destination, error) {
-	destination, err := t.Sink.Open(ctx, connector.WriteRequest{Target: t.Target, Writer: t.Writer, Journal: t.Journal, Log: t.Log, RunOptions: t.Options})
+	destination, err := t.Sink.Open(ctx, connector.WriteRequest{Target: t.Target, Writer: t.Writer, Journal: t.Journal, Refuse: t.refuse, Log: t.Log, RunOptions: t.Options})
 	if err != nil {
 		return nil, blame(fmt.Errorf("opening %s: %w", t.Target.Object, err), connector.InDestination)
+	}
+	if err := t.adoptRejects(ctx, destination.Checkpoint()); err != nil {
+		destination.Close()
+		return nil, err
 	}
 	return destination, nil
 }

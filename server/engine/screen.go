@@ -22,11 +22,5 @@ func (t *transfer) screen(ctx context.Context, b *batch.Batch) (*batch.Batch, er
 	if err := t.reject(ctx, marked, faults); err != nil {
 		return nil, err
 	}
-	var fitting []int32
-	for row := range b.Len() {
-		if faults[row] == nil {
-			fitting = append(fitting, int32(row))
-		}
-	}
-	return b.Take(fitting), nil
+	return b.Take(rowsWithout(b.Len(), faults)), nil
 }

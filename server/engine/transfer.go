@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"github.com/spile-hq/spile/api"
@@ -35,6 +34,10 @@ type transfer struct {
 	keys *delta.KeyCheck
 	// sorter is nil unless rows of this part wait to be sorted.
 	sorter *spill.Sorter
+	// mapper is nil unless the destination has fields of its own.
+	mapper *mapper
+	// rejectsFull means that Rejects had no room for some rows, and so is given no later ones.
+	rejectsFull bool
 }
 
 // part is the rows since the last commit.
@@ -60,7 +63,7 @@ func (t *transfer) begin(ctx context.Context) error {
 			return err
 		}
 	}
-	if t.overwritesByKey() && !t.reading.plan.UniqueKey {
+	if t.overwritesByKey() && (!t.reading.plan.UniqueKey || t.mapper != nil) {
 		t.keys.Close()
 		t.keys = delta.NewKeyCheck(t.schema, t.From.WorkDir)
 	}
@@ -74,7 +77,7 @@ func (t *transfer) overwritesByKey() bool {
 	if changes := t.reading.changes; changes != nil {
 		return changes.firstLoad && !changes.additive
 	}
-	return t.Target.Write == connector.Merge && t.keepsRows && !t.schema.Additive
+	return t.Target.Write == connector.Merge && t.keepsRows && !t.schema.Additive && t.schema.Index(batch.OpColumn) < 0
 }
 
 func (t *transfer) consume(ctx context.Context, b *batch.Batch) error {
@@ -122,21 +125,17 @@ func (t *transfer) reject(ctx context.Context, b *batch.Batch, faults map[int][]
 		}
 		return failure
 	}
-	lines, err := rejectedLines(b, faults)
+	lines, err := rejectedLines(b, faults, nil)
 	if err != nil {
 		return err
 	}
-	t.part.rejected += int64(len(faults))
-	if keeper, ok := t.part.load.(connector.RejectKeeper); ok {
-		return blame(keeper.Reject(ctx, lines, len(faults)), connector.InDestination)
-	}
-	for line := range strings.Lines(string(lines)) {
-		t.Log.Warn("Rejected a row", "row", strings.TrimSpace(line))
-	}
-	return nil
+	return t.setAside(ctx, lines, len(faults))
 }
 
 func (t *transfer) write(ctx context.Context, b *batch.Batch) error {
+	if t.mapper != nil {
+		return t.writeMapped(ctx, b)
+	}
 	if fitting, err := t.screen(ctx, b); err != nil {
 		return err
 	} else if fitting != nil {

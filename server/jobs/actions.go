@@ -36,6 +36,9 @@ func (a *attempt) before(ctx context.Context) error {
 			}
 		}
 	}
+	if run.Options.DryRun || run.Options.Resend != 0 {
+		return nil // The first changes nothing, and the second reads no source.
+	}
 	if run.StartedBy == store.Notification {
 		// BW has made the request already, and a chain that makes another would wake the pipeline without end.
 		return nil
@@ -176,7 +179,7 @@ func interlude(claim store.Claim, end ending) (o store.Outcome, ok bool) {
 		o.Waiting, o.RetryIn = wait.what, wait.again
 		return o, true
 	}
-	if end.err != nil || end.checkpoint == nil || len(claim.Run.Spec.After) == 0 {
+	if end.err != nil || end.checkpoint == nil || len(claim.Run.Spec.After) == 0 || claim.Run.Options.DryRun {
 		return o, false
 	}
 	o.Waiting, o.Committed, o.Commit = "the steps after the load", true, &store.Commit{Checkpoint: end.checkpoint, ExpiresAt: end.expiresAt}

@@ -226,7 +226,7 @@ func (a *attempt) task(to *connector.Link) (engine.Task, error) {
 			killpoint.Reach("run.committing")
 			return nil
 		},
-		Record: a.recordPart,
+		Record: a.recordPart, Rejects: rejects{a.store, a.claim},
 	}, err
 }
 
@@ -237,7 +237,7 @@ func (a *attempt) recordPart(ctx context.Context, checkpoint *connector.Checkpoi
 // expiry returns from when the source may delete the changes after a checkpoint, if it can tell.
 func (a *attempt) expiry(ctx context.Context, checkpoint *connector.Checkpoint) (at *time.Time) {
 	spec := a.claim.Run.Spec
-	if checkpoint == nil || !spec.OwnDeltas() {
+	if checkpoint == nil || !spec.OwnDeltas() || a.claim.Run.Options.DryRun {
 		return nil
 	}
 	// The commit stands whether or not its source can still be opened.

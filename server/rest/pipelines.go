@@ -38,6 +38,7 @@ func pipelineOperations(r routes) {
 			return r.svc.SavePipeline(ctx, in.Name, in.Body)
 		})
 	outputOperations(r)
+	mappingOperations(r)
 	reply(r, operation("propose-pipelines", http.MethodPost, "/proposals", "Propose pipelines for several objects",
 		"Describes each object and proposes its name, target, mode and key. Nothing is saved."),
 		func(ctx context.Context, in *withBody[api.ProposalRequest]) (api.Proposals, error) {
@@ -86,6 +87,7 @@ type fileQuery struct {
 }
 
 func runOperations(r routes) {
+	rejectedOperations(r)
 	reply(r, accepted(operation("start-run", http.MethodPost, "/pipelines/{name}/runs", "Start a run",
 		"Runs of one pipeline never overlap. Options that answer the pipeline's pause lift it.")),
 		func(ctx context.Context, in *startInput) (api.Run, error) {

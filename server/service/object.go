@@ -83,19 +83,25 @@ func (s *Service) Preview(ctx context.Context, request api.PreviewRequest) (api.
 	return s.preview(ctx, api.PipelineSpec{From: request.From, Amounts: request.Amounts, Columns: request.Columns, Where: request.Where}, request.Limit)
 }
 
-func (s *Service) preview(ctx context.Context, spec api.PipelineSpec, rows int) (api.Preview, error) {
+// allowPreview authorises and records a look at a pipeline's first rows, and returns how many to show.
+func (s *Service) allowPreview(ctx context.Context, spec api.PipelineSpec, rows int) (int, error) {
 	if err := previewObject.authorise(ctx); err != nil {
-		return api.Preview{}, err
+		return 0, err
 	}
 	limit := cmp.Or(rows, api.DefaultPreviewRows)
 	if limit < 1 || limit > api.MaxPreviewRows {
-		return api.Preview{}, invalid("limit", "a preview shows from 1 to %d rows", api.MaxPreviewRows)
+		return 0, invalid("limit", "a preview shows from 1 to %d rows", api.MaxPreviewRows)
 	}
 	request := api.PreviewRequest{Subject: subjectOf(spec), Columns: spec.Columns, Where: spec.Where, Limit: rows}
-	if err := previewObject.audit(ctx, s.store, request.Connection, store.Details{Preview: &request, Steps: spec.Steps}); err != nil {
+	return limit, previewObject.audit(ctx, s.store, request.Connection, store.Details{Preview: &request, Steps: spec.Steps})
+}
+
+func (s *Service) preview(ctx context.Context, spec api.PipelineSpec, rows int) (api.Preview, error) {
+	limit, err := s.allowPreview(ctx, spec, rows)
+	if err != nil {
 		return api.Preview{}, err
 	}
-	preview, err := ask(ctx, s, request.Connection, func(ctx context.Context, link *connector.Link) (*api.Preview, error) {
+	preview, err := ask(ctx, s, spec.From.Connection, func(ctx context.Context, link *connector.Link) (*api.Preview, error) {
 		return engine.Preview(ctx, link, spec, limit, s.store.HashKey)
 	})
 	if err != nil {

@@ -22,6 +22,9 @@ func (s *Service) StartRun(ctx context.Context, pipeline, idempotencyKey string,
 	if err := action.authorise(ctx); err != nil {
 		return api.Run{}, err
 	}
+	if err := checkRunOptions(options); err != nil {
+		return api.Run{}, err
+	}
 	return inTx(ctx, s.store, func(tx *store.Store) (api.Run, error) {
 		run, err := s.queue.StartRun(ctx, tx, store.RunRequest{Pipeline: pipeline, StartedBy: caller(ctx), IdempotencyKey: idempotencyKey, Options: options})
 		if err != nil {
@@ -29,6 +32,9 @@ func (s *Service) StartRun(ctx context.Context, pipeline, idempotencyKey string,
 		}
 		if options.Reinitialize && run.Spec.Mode != api.DeltaMode {
 			return api.Run{}, invalid("reinitialize", "pipeline %s loads everything on each run, so there is nothing to re-initialise", pipeline)
+		}
+		if err := s.claimRejected(ctx, tx, run); err != nil {
+			return api.Run{}, err
 		}
 		return run, action.audit(ctx, tx, pipeline, store.Details{Run: run.ID, Options: options})
 	})

@@ -216,12 +216,20 @@ func (s *Store) Release(ctx context.Context, w connector.Writer, decide func(Cla
 
 // followUp records what an outcome means beyond its run's own row.
 func (s *Store) followUp(ctx context.Context, claim Claim, o Outcome) error {
+	if o.Status.Ended() || o.Commit != nil {
+		if err := s.settleRejected(ctx, claim, o); err != nil {
+			return err
+		}
+	}
+	if claim.Run.Options.DryRun {
+		return s.AppendLog(ctx, claim.Run.ID, o.Log)
+	}
 	if o.Pause != "" {
 		if err := s.pausePipeline(ctx, claim.Run.Pipeline, o.Pause, o.Failure); err != nil {
 			return err
 		}
 	}
-	if o.Commit != nil {
+	if o.Commit != nil && o.Commit.Resent == 0 {
 		if err := s.saveCheckpoint(ctx, claim.Writer.PipelineID, claim.Run.ID, *o.Commit); err != nil {
 			return err
 		}

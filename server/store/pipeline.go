@@ -44,11 +44,11 @@ func (s *Store) Pipelines(ctx context.Context, query api.PipelineQuery) (api.Pag
 	return page, s.addState(ctx, page.Items)
 }
 
-// lastRuns joins each pipeline p to its newest run r. Comparing rows leaves the planner no choice of
+// lastRuns joins each pipeline p to its newest run r but for dry runs. Comparing rows leaves the planner no choice of
 // index: by id alone it would pass every newer run on the way to a pipeline that has long been idle.
 const (
 	lastRuns  = ` FROM pipelines p, LATERAL (SELECT *` + ownRuns + newestRun + `) r `
-	ownRuns   = ` FROM runs WHERE (pipeline_id, id) > (p.id, 0) AND pipeline_id <= p.id `
+	ownRuns   = ` FROM runs WHERE (pipeline_id, id) > (p.id, 0) AND pipeline_id <= p.id AND NOT ` + isDry + ` `
 	newestRun = ` ORDER BY pipeline_id DESC, id DESC LIMIT 1`
 )
 

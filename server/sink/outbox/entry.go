@@ -39,6 +39,9 @@ type openLoad struct {
 	// InDoubt means that the next parcel may have arrived.
 	InDoubt bool            `json:"in_doubt,omitempty"`
 	Note    json.RawMessage `json:"note,omitempty"`
+	// Receipt is set once parcels have arrived without some of their rows.
+	Receipt *api.Receipt `json:"receipt,omitempty"`
+	Pending *refusals    `json:"pending,omitempty"`
 }
 
 // summary ends a spool.

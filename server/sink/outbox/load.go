@@ -25,6 +25,8 @@ type load struct {
 	file    *spool.File
 	parcels int
 	block   []byte
+	// tickets are those of the rows that are not yet in a parcel.
+	tickets [][]byte
 }
 
 func (d *destination) Begin(ctx context.Context, schema *batch.Schema) (_ connector.Load, err error) {
@@ -45,7 +47,7 @@ func (l *load) add(rows int, body []byte) (err error) {
 		}
 	}
 	l.parcels++
-	l.block = append(binary.LittleEndian.AppendUint32(l.block[:0], uint32(rows)), body...)
+	l.block = append(l.appendTickets(binary.LittleEndian.AppendUint32(l.block[:0], uint32(rows)), rows), body...)
 	return diskFault(l.file.Append(l.block))
 }
 

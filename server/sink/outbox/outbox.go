@@ -61,6 +61,8 @@ type Parcel struct {
 	Body     []byte
 	// Repeated means that an earlier try may have arrived.
 	Repeated bool
+
+	tickets [][]byte
 }
 
 // Outcome is what a receiver can tell about a parcel that was sent and not confirmed.
@@ -93,8 +95,9 @@ type Finisher interface {
 
 // Delivery is a load on its way.
 type Delivery struct {
-	Log *slog.Logger
-	d   *destination
+	Log        *slog.Logger
+	d          *destination
+	checkpoint connector.Checkpoint
 }
 
 // Remember durably replaces the receiver's note about this load by a value that marshals to JSON.

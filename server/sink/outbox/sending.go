@@ -54,7 +54,9 @@ func (s *sending) run(ctx context.Context) error {
 	return nil
 }
 
-func (s *sending) delivery() *Delivery { return &Delivery{Log: s.Log, d: s.destination} }
+func (s *sending) delivery() *Delivery {
+	return &Delivery{Log: s.Log, d: s.destination, checkpoint: s.summary.Checkpoint}
+}
 
 func (s *sending) sendAll(ctx context.Context) error {
 	lingering, stop := context.WithCancel(context.WithoutCancel(ctx))
@@ -93,10 +95,10 @@ func (s *sending) read() (parcel Parcel, next int64, err error) {
 		return parcel, 0, spool.ErrDamaged
 	}
 	id := sha256.Sum256(fmt.Appendf(nil, "%s %d", open.Name, open.Parcels))
-	return Parcel{
+	return s.takeTickets(Parcel{
 		ID: fmt.Sprintf("%X", id[:16]), Number: open.Parcels + 1, FirstRow: open.Rows + 1,
 		Rows: int(binary.LittleEndian.Uint32(s.block)), Body: s.block[rowsSize:],
-	}, next, nil
+	}), next, nil
 }
 
 func (s *sending) name(parcel Parcel) string {
@@ -109,10 +111,12 @@ func (s *sending) deliver(ctx context.Context, parcel Parcel) error {
 	s.said = ""
 	switch {
 	case said == skip:
+		open.Pending = nil
 		s.warn("Left out", "A person chose to leave out %s, which the destination had refused. The rows and totals written include it.", s.name(parcel))
 		return nil
 	case !open.InDoubt:
 	case said == arrived:
+		open.settleRefusals()
 		s.warn("Unconfirmed", "The destination did not confirm %s. A person said that it arrived.", s.name(parcel))
 		return nil
 	case said == again:
@@ -136,7 +140,7 @@ func (s *sending) deliver(ctx context.Context, parcel Parcel) error {
 
 func (s *sending) send(ctx context.Context, parcel Parcel) error {
 	open := s.entry.Open
-	parcel.Repeated, open.InDoubt = open.InDoubt, true
+	parcel.Repeated, open.InDoubt, open.Pending = open.InDoubt, true, nil
 	if err := s.record(ctx); err != nil {
 		return err
 	}
@@ -169,7 +173,7 @@ func (s *sending) send(ctx context.Context, parcel Parcel) error {
 
 func (s *sending) confirm(parcel Parcel) {
 	s.entry.Report.Parcels++
-	s.entry.Report.Rows += int64(parcel.Rows)
+	s.entry.Report.Rows += int64(parcel.Rows - s.entry.Open.settleRefusals())
 }
 
 func (s *sending) inquire(ctx context.Context, parcel Parcel) (Outcome, error) {
@@ -243,7 +247,7 @@ func (s *sending) finish(ctx context.Context) error {
 }
 
 func (s *sending) complete(ctx context.Context) error {
-	done := s.summary.Checkpoint
+	done := s.entry.Open.amend(s.summary.Checkpoint)
 	done.Receipt.Checks = slices.Concat(done.Receipt.Checks, s.entry.Report.checks())
 	s.entry.Done, s.entry.Open = &done, nil
 	return s.record(ctx)
