@@ -18,6 +18,7 @@ import (
 	"github.com/spile-hq/spile/server/source/odp"
 	"github.com/spile-hq/spile/server/source/query"
 	"github.com/spile-hq/spile/server/source/table"
+	"github.com/spile-hq/spile/server/source/xmla"
 )
 
 // registry lists every kind of system, source and sink, one to a line.
@@ -30,6 +31,7 @@ var registry = &connector.Registry{
 		postgres.System,
 		cluster.Kind,
 		snowflake.System,
+		xmla.System,
 	},
 	Sources: []connector.SourceKind{
 		dso.Kind,
@@ -41,6 +43,8 @@ var registry = &connector.Registry{
 		chain.Kind,
 		postgresdb.Tables,
 		postgresdb.Queries,
+		xmla.Kind,
+		xmla.BWKind,
 	},
 	Sinks: []connector.SinkKind{
 		file.Kind,

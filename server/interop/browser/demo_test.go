@@ -3,6 +3,7 @@
 package browser_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -42,10 +43,11 @@ func (d demo) signIn(t *testing.T) *tab {
 	return b
 }
 
-// connect adds a connection to SAP through its form, testing it first.
+// connect adds a connection through its form, testing it first.
 func (d demo) connect(b *tab, name, url, password string) {
 	b.t.Helper()
-	b.open(d.url + "/new/connection?system=sap")
+	system, _, _ := strings.Cut(strings.Replace(url, "+", ":", 1), ":")
+	b.open(d.url + "/new/connection?system=" + system)
 	b.fill("#name", name)
 	b.fill("#url", url)
 	b.fill("#password", password)
