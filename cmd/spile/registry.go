@@ -3,7 +3,10 @@ package main
 import (
 	"github.com/spile-hq/spile/server/connector"
 	"github.com/spile-hq/spile/server/sap/sapsystem"
+	"github.com/spile-hq/spile/server/sink/adso"
 	"github.com/spile-hq/spile/server/sink/azblob"
+	"github.com/spile-hq/spile/server/sink/bapi"
+	"github.com/spile-hq/spile/server/sink/datasource"
 	"github.com/spile-hq/spile/server/sink/file"
 	"github.com/spile-hq/spile/server/sink/kafka"
 	"github.com/spile-hq/spile/server/sink/kafka/cluster"
@@ -53,5 +56,8 @@ var registry = &connector.Registry{
 		postgres.Kind,
 		kafka.Kind,
 		snowflake.Kind,
+		adso.Kind,
+		datasource.Kind,
+		bapi.Kind,
 	},
 }

@@ -30,7 +30,7 @@ var bwTypes = []*abap.Type{
 	ddic.Structure("BAPI6108", `INFOOBJECT CHAR(30); VERSION CHAR; TYPE CHAR(3); OBJSTAT CHAR(3); ACTIVFL CHAR; FIELDNM CHAR(30)
 		TEXTSHORT CHAR(20); TEXTLONG CHAR(60); CHABASNM CHAR(30); DATATP CHAR(4); INTLEN NUMC(6); CONVEXIT CHAR(5); CHKTAB CHAR(30); BWAPPL CHAR(10)
 		OUTPUTLEN NUMC(6); CHNTAB CHAR(30); TXTTAB CHAR(30); HIETAB CHAR(30); INFOAREA CHAR(30); LENG NUMC(6)
-		KYFTP CHAR(3); FIXCUKY CUKY; FIXUNIT UNIT; UNINM CHAR(30); AGGRGEN CHAR(3)`),
+		KYFTP CHAR(3); FIXCUKY CUKY; FIXUNIT UNIT; UNINM CHAR(30); AGGRGEN CHAR(3); LOWERCASE CHAR`),
 	ddic.Structure("BAPI6108CM", `INFOOBJECT CHAR(30); OBJVERS CHAR; POSIT NUMC(4); IOBJCMP CHAR(30)`),
 	ddic.Structure("BAPI6108AT", `CHABASNM CHAR(30); OBJVERS CHAR; ATTRINM CHAR(30); POSIT NUMC(4); ATTRITP CHAR(3); ATRTIMFL NUMC`),
 	ddic.Structure("BAPI6108AN", `CHANM CHAR(30); OBJVERS CHAR; ATTRINM CHAR(30); ATRNAVNM CHAR(30); TXTSH CHAR(20); TXTLG CHAR(60)`),
@@ -135,6 +135,7 @@ func (s *System) describeInfoObject(_ context.Context, _ *Session, input abap.St
 		maps.Copy(details, ddic.Record("KYFTP", keyFigureTypes[t.DataType], "UNINM", object.Unit, "FIXCUKY", object.FixedCurrency, "AGGRGEN", "SUM"))
 	} else {
 		maps.Copy(details, ddic.Record("CHABASNM", name, "INTLEN", length, "LENG", length, "OUTPUTLEN", length, "CONVEXIT", object.Column.ConversionExit))
+		details["LOWERCASE"] = ddic.Flag(object.TakesLowerCase())
 	}
 	return answer(abap.Struct{"DETAILS": details})
 }

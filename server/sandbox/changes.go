@@ -14,8 +14,7 @@ func (s *System) Churn() *churn.Churn { return s.churn }
 // Activations returns the change log of a standard aDSO, or nil for any other name.
 func (s *System) Activations(dso string) *changelog.Log { return s.activations[dso] }
 
-func (s *System) startChanges() {
-	numbers := &changelog.Numbers{Now: s.Now}
+func (s *System) startChanges(numbers *changelog.Numbers) {
 	s.activations = map[string]*changelog.Log{}
 	for _, dso := range s.company.DSOs {
 		if dso.Kind == content.Standard {

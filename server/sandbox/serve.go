@@ -12,6 +12,7 @@ import (
 
 	"github.com/spile-hq/spile/server/sandbox/gateway"
 	"github.com/spile-hq/spile/server/sandbox/hub"
+	"github.com/spile-hq/spile/server/sandbox/pushing"
 	"github.com/spile-hq/spile/server/sap/soap"
 )
 
@@ -19,6 +20,9 @@ import (
 func (s *System) Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/", soap.Handler(s))
+	if s.options.Profile == BW4 {
+		mux.Handle(pushing.Path, pushing.Handler(s.odata, s.receivers.stores))
+	}
 	for _, path := range hub.Paths {
 		mux.Handle(path, s.odata)
 	}

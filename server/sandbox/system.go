@@ -31,6 +31,7 @@ type System struct {
 	steps       string
 	churn       *churn.Churn
 	activations map[string]*changelog.Log
+	receivers   receivers
 
 	mu          sync.Mutex
 	functions   map[string]function
@@ -87,7 +88,11 @@ func New(options Options) (*System, error) {
 	if options.Profile == BW75 {
 		s.registerClassicDSOs()
 	}
-	s.startChanges()
+	numbers := &changelog.Numbers{Now: s.Now}
+	s.startChanges(numbers)
+	if err := s.startReceivers(numbers); err != nil {
+		return nil, err
+	}
 	return s, s.publishServices()
 }
 

@@ -32,6 +32,9 @@ type Numbers struct {
 	count  int
 }
 
+// Next returns the number of a request that begins now.
+func (n *Numbers) Next() string { return n.next(n.Now()) }
+
 // next returns 23 digits that begin with the time in UTC, and rise even if the clock was set back.
 func (n *Numbers) next(now time.Time) string {
 	n.mu.Lock()

@@ -22,6 +22,11 @@ type InfoObject struct {
 	domain
 }
 
+// TakesLowerCase reports whether a characteristic holds free text.
+func (o *InfoObject) TakesLowerCase() bool {
+	return slices.Contains([]string{"ZCUSTNAME", "ZPRODUCT", "ZPOSTTEXT"}, o.Name)
+}
+
 // domain is a characteristic's values, which rise with their index.
 type domain struct {
 	// Characteristics on one subject, such as a company and its currency, share their index in a row.

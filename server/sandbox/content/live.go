@@ -44,7 +44,7 @@ func (b *builder) live() {
 	})
 	b.literal("RSPMREQUEST", "Requests of advanced DataStore objects", `*REQUEST_TSN NUMC(23) Request; *STORAGE CHAR(2) Storage
 		TLOGO CHAR(4) Object type; DATATARGET CHAR(30) Data target; REQUEST_STATUS CHAR(2) Status; RECORDS INT8 Records
-		LAST_TIME_STAMP NUMC(23) Last changed at`, nil)
+		LAST_TIME_STAMP NUMC(23) Last changed at; USERNAME CHAR(12) User`, nil)
 }
 
 // extractors adds the tables that list DataSources and CDS extractors. Most of these have no service.

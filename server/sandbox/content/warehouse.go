@@ -61,6 +61,7 @@ var designs = []design{
 	{"ZPRODORD", Classic, "ZPP", 700, "Production orders", "0PRODORDER", "0CALDAY 0PLANT ZSTATUS ZHOURS " + stockData},
 	{"ZTIMES", Standard, "ZHR", 650, "Recorded working time", "0EMPLOYEE", "0CALMONTH 0COMP_CODE 0COSTCENTER ZHOURS"},
 	{"ZSTG_ORD", InboundOnly, "ZSTAGE", 2400, "Web shop orders, as loaded", "", orderItem + " " + salesData},
+	{"ZSTAGE_SO", Standard, "ZSTAGE", 0, "Orders pushed from outside", orderItem, "0CALDAY 0CUSTOMER ZCUSTNAME ZSTATUS 0QUANTITY 0UNIT ZCOUNT" + amountData},
 	{"ZSTG_BANK", InboundOnly, "ZSTAGE", 1100, "Bank statements, as loaded", "", "0CALDAY 0COMP_CODE ZPOSTTEXT" + amountData},
 }
 

@@ -217,7 +217,7 @@ func (s *sending) failed(ctx context.Context, parcel Parcel, cause error) error 
 func (s *sending) unknown(ctx context.Context, parcel Parcel, cause error) error {
 	return s.ask(ctx, &connector.Error{Origin: connector.InDestination, Err: fmt.Errorf("it is unknown whether %s arrived: %w", s.name(parcel), cause)},
 		fmt.Sprintf("Nothing is sent until you have looked in %s. The rest of the load is kept.", cmp.Or(s.Where, s.Object.String())),
-		option{arrived, "It arrived"}, option{again, "Send it again"})
+		option{arrived, "It arrived"}, option{again, "Send it again"}, giveUp)
 }
 
 func (s *sending) unreadable(ctx context.Context, cause error) error {

@@ -1,0 +1,102 @@
+package bapi
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spile-hq/spile/server/batch"
+	"github.com/spile-hq/spile/server/connector"
+	"github.com/spile-hq/spile/server/connector/killpoint"
+	"github.com/spile-hq/spile/server/sap/abap"
+	"github.com/spile-hq/spile/server/sap/rfc"
+	"github.com/spile-hq/spile/server/sink/outbox"
+	"github.com/spile-hq/spile/server/sink/saprows"
+)
+
+type receiver struct {
+	*sink
+	target connector.Target
+	// table is nil until it is needed.
+	table *saprows.Table
+}
+
+func (r *receiver) prepare(ctx context.Context) error {
+	if r.table != nil {
+		return nil
+	}
+	table, err := r.find(ctx, r.target)
+	r.table = table
+	return err
+}
+
+func (r *receiver) Pack(ctx context.Context, schema *batch.Schema, add outbox.AddFunc) (outbox.Packer, error) {
+	if err := r.prepare(ctx); err != nil {
+		return nil, err
+	}
+	plan, err := planFor(r.table, r.target, schema)
+	if err != nil {
+		return nil, err
+	}
+	return r.table.Packer(plan, schema, "", add), nil
+}
+
+func (r *receiver) Send(ctx context.Context, delivery *outbox.Delivery, parcel outbox.Parcel) error {
+	if err := r.prepare(ctx); err != nil {
+		return outbox.NotArrived(err)
+	}
+	request, err := r.table.Request(parcel)
+	if err != nil {
+		return outbox.NotArrived(err)
+	}
+	call := func(caller rfc.Caller) error {
+		output, err := caller.Call(ctx, request)
+		if err != nil {
+			return saprows.Blame(err)
+		}
+		return r.table.Report(delivery, parcel, request, output)
+	}
+	if r.target.Options["commit"] != commitsItself {
+		return r.callAndCommit(ctx, call)
+	}
+	// A function that commits by itself may have stored some rows before it refused others.
+	if err = call(r.system.RFC()); saprows.NeverRan(err) {
+		return outbox.NotArrived(err)
+	}
+	return err
+}
+
+func (r *receiver) callAndCommit(ctx context.Context, call func(rfc.Caller) error) error {
+	// A user who may not even look it up learns so before a document number is drawn.
+	commit, err := r.system.RFC().Function(ctx, "BAPI_TRANSACTION_COMMIT")
+	if err != nil {
+		return outbox.NotArrived(saprows.Blame(err))
+	}
+	session, err := r.system.RFC().Pin(ctx)
+	if err != nil {
+		return outbox.NotArrived(saprows.Blame(err))
+	}
+	// Closing rolls back what is not committed.
+	defer session.Close()
+	if err := call(session); err != nil {
+		if refused(err) {
+			return outbox.NotArrived(fmt.Errorf("%w; the call was rolled back", err))
+		}
+		// Nothing shows that the function does not commit by itself after all.
+		return err
+	}
+	killpoint.Reach("function.called")
+	// Only a commit that waits reports a failed update.
+	output, err := session.Call(ctx, &rfc.Request{Function: commit, Input: abap.Struct{"WAIT": abap.Scalar("X")}})
+	if err == nil {
+		err = outbox.NotArrived(rfc.CheckReturn(commit, output))
+	} else if saprows.NeverRan(err) {
+		err = outbox.NotArrived(err)
+	}
+	return saprows.Blame(err)
+}
+
+// refused reports whether SAP itself said that a call failed.
+func refused(err error) bool {
+	return connector.Explain(err, connector.InDestination).Origin == connector.InData ||
+		saprows.NeverRan(err) || rfc.Is(err, rfc.Exception) || rfc.Is(err, rfc.Aborted) || rfc.Is(err, rfc.Dump)
+}

@@ -1,0 +1,161 @@
+package saprows
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spile-hq/spile/server/batch"
+	"github.com/spile-hq/spile/server/connector"
+	"github.com/spile-hq/spile/server/sap/abap"
+	"github.com/spile-hq/spile/server/sap/intake"
+	"github.com/spile-hq/spile/server/sap/readtable"
+	"github.com/spile-hq/spile/server/sap/rfc"
+	"github.com/spile-hq/spile/server/sap/sapsystem"
+	"github.com/spile-hq/spile/server/sink/outbox"
+)
+
+// The names of the options that these destinations share.
+const (
+	AmountsOption = "amounts"
+	RowsOption    = "batch_rows"
+)
+
+// Amounts declares which form of amounts an interface takes.
+func Amounts(usual batch.Amount, help string) connector.Option {
+	return connector.Option{Name: AmountsOption, Label: "Amounts that it takes", Type: connector.ChoiceOption, Advanced: true,
+		Default: string(usual), Choices: []string{string(batch.Stored), string(batch.Business)}, Help: "stored takes 100 JPY as 1.00, and business as 100. " + help}
+}
+
+// TakesBusiness reports whether the option [Amounts] says that nothing is to be shifted.
+func TakesBusiness(target connector.Target) bool {
+	return target.Options[AmountsOption] == string(batch.Business)
+}
+
+// CallOptions are the options of every [Table].
+var CallOptions = []connector.Option{
+	{Name: RowsOption, Label: "Rows per call", Type: connector.IntOption, Default: "1000", Min: 1, Max: 100_000, Advanced: true,
+		Help: "Over native RFC a call also stays below 200 KB."},
+	{Name: "deletes", Label: "Deletes of a delta", Type: connector.ChoiceOption, Default: "send", Choices: []string{"send", "skip"}, Advanced: true,
+		Help: "send fails the run where the destination cannot take a delete."},
+}
+
+const (
+	// nativeBytes is below the longest request that a real gateway is known to take.
+	nativeBytes = 200_000
+	soapBytes   = 4 << 20
+	// rowFraming is what native RFC puts around a row.
+	rowFraming = 8
+)
+
+// Table is a function's table parameter as a destination.
+type Table struct {
+	intake.Target
+	Function  *rfc.Function
+	Parameter *rfc.Parameter
+	// Input holds the other parameters of each call.
+	Input abap.Struct
+
+	system *sapsystem.System
+	target connector.Target
+}
+
+// FindTable returns the named table that a function takes. With no name it must take only one.
+func FindTable(ctx context.Context, system *sapsystem.System, reader *readtable.Reader, target connector.Target, function *rfc.Function, name string) (*Table, error) {
+	t := &Table{Function: function, system: system, target: target}
+	var names []string
+	name = strings.ToUpper(strings.TrimSpace(name))
+	for i, p := range function.Parameters {
+		if p.Direction == rfc.Export || p.Type.Kind != abap.TableOf || p.Type.Row.Kind != abap.Structure || p.HoldsMessages() {
+			continue
+		}
+		if names = append(names, p.Name); p.Name == name || name == "" {
+			t.Parameter = &function.Parameters[i]
+		}
+	}
+	switch {
+	case len(names) == 0:
+		return nil, connector.Invalid("%s takes no table of rows", function.Name)
+	case t.Parameter == nil:
+		return nil, connector.Invalid("%s takes no table %s (it takes %s)", function.Name, name, strings.Join(names, ", "))
+	case name == "" && len(names) > 1:
+		return nil, connector.Invalid("%s takes the tables %s: name one in the destination's option table", function.Name, strings.Join(names, ", "))
+	}
+	row := t.Parameter.Type.Row
+	fields := slices.DeleteFunc(slices.Clone(row.Fields), func(f abap.Field) bool { return !f.Type.Kind.Elementary() })
+	for i := range fields {
+		// What the function does with a key is its own affair.
+		fields[i].Key = false
+	}
+	t.Target = intake.Target{Name: target.Object.Name, Description: function.Text, Fields: intake.FieldsOf(row.Name, fields), Business: TakesBusiness(target)}
+	return t, t.LoadRules(ctx, reader)
+}
+
+// Convert plans the conversion of mapped rows.
+func (t *Table) Convert(schema *batch.Schema) (*intake.Plan, error) {
+	if err := CheckChanges(t.target.Object, schema); err != nil {
+		return nil, err
+	}
+	return t.Plan(schema)
+}
+
+// Packer cuts rows into calls. mode is as [Layout.Mode].
+func (t *Table) Packer(plan *intake.Plan, schema *batch.Schema, mode string, add outbox.AddFunc) outbox.Packer {
+	layout := Layout{
+		Object: t.target.Object, Plan: plan, Mode: mode, SkipDeletes: t.target.Options["deletes"] == "skip",
+		MostRows: t.target.Options.Int(RowsOption), MostBytes: soapBytes,
+	}
+	if t.system.RFC().Stateful() {
+		layout.MostBytes, layout.RowBytes = nativeBytes, t.Parameter.Type.Row.Size()+rowFraming
+	}
+	return NewPacker(layout, schema, add)
+}
+
+// Request returns the call that sends a parcel.
+func (t *Table) Request(parcel outbox.Parcel) (*rfc.Request, error) {
+	var records []map[string]abap.Scalar
+	if err := json.Unmarshal(parcel.Body, &records); err != nil {
+		return nil, fmt.Errorf("reading the spooled rows: %w", err)
+	}
+	rows := make(abap.Table, len(records))
+	for i, record := range records {
+		row := make(abap.Struct, len(record))
+		for name, value := range record {
+			row[name] = value
+		}
+		rows[i] = row
+	}
+	input := abap.Struct{}
+	maps.Copy(input, t.Input)
+	input[t.Parameter.Name] = rows
+	return &rfc.Request{Function: t.Function, Input: input}, nil
+}
+
+// NeverRan reports whether a call failed before the function began.
+func NeverRan(err error) bool {
+	key := rfc.KeyOf(err)
+	return rfc.Is(err, rfc.Invalid) || key == "RFC_NO_AUTHORITY" || key == "CALL_FUNCTION_NOT_FOUND"
+}
+
+// Blame makes an error of SAP's the destination's. It leaves nil alone.
+func Blame(err error) error {
+	if err == nil {
+		return nil
+	}
+	failure := connector.Explain(err, connector.InDestination)
+	if failure.Origin == connector.InSource {
+		failure.Origin = connector.InDestination
+	}
+	return failure
+}
+
+// Open returns the destination for a receiver in SAP, if the connection allows writing.
+func Open(ctx context.Context, system *sapsystem.System, request connector.WriteRequest, receiver outbox.Receiver, where string) (connector.Destination, error) {
+	if err := system.CheckWrite(); err != nil {
+		return nil, err
+	}
+	return outbox.Open(ctx, request, outbox.Config{WorkDir: system.WorkDir(), System: system.Place(), Receiver: receiver, Where: where})
+}
