@@ -19,6 +19,7 @@ import (
 	"github.com/spile-hq/spile/server/sap/native/nativetest"
 	"github.com/spile-hq/spile/server/sap/rfc"
 	"github.com/spile-hq/spile/server/servertest"
+	"github.com/spile-hq/spile/views"
 )
 
 const programID = "SPILE_TEST"
@@ -277,4 +278,26 @@ func TestInboundSOAPNeedsATokenAndKeepsToItsLimits(t *testing.T) {
 	}
 	require.True(t, limited)
 	requireAnswer(200, "<RUN_ID>0000000000000000001</RUN_ID>", "sap", s.Token, call)
+}
+
+func TestTheFormMarksAPipelineWithoutDisturbingItsDelta(t *testing.T) {
+	s := start(t)
+	ctx, browser := t.Context(), s.Browser()
+	form := url.Values{
+		"name": {"pay"}, "from.connection": {"sap"}, "from.object": {"table:ZPAY"}, "to.connection": {"files"}, "to.object": {"file:pay.csv"},
+		"to.write": {"append"}, "mode": {"delta"}, "delta.method": {"compare"},
+	}
+	save := func(path string) api.Pipeline {
+		reply, page := fetch(t, browser, http.MethodPost, s.URL+path, form.Encode(), "Content-Type", "application/x-www-form-urlencoded")
+		require.Equal(t, http.StatusOK, reply.StatusCode, page)
+		return must(s.Client.Pipeline(ctx, "pay"))
+	}
+	require.Equal(t, api.DeltaMode, save(views.NewPipelineURL).Spec.Mode)
+	require.EqualValues(t, 3, s.Finish(s.Client.StartRun(ctx, "pay", "")).Receipt.Written)
+	form.Set("revision", "1")
+	form.Set("startable_by", "sap")
+	require.Equal(t, "sap", save("/pipelines/pay/edit").Spec.StartableBy)
+	run := s.Finish(s.Client.StartRun(ctx, "pay", ""))
+	require.Equal(t, api.RunSucceeded, run.Status, run.Failure)
+	require.Zero(t, run.Receipt.Written)
 }

@@ -93,7 +93,7 @@ func (c caller) start(ctx context.Context, input abap.Struct) (rfc.Reply, error)
 func (c caller) result(ctx context.Context, input abap.Struct) (rfc.Reply, error) {
 	id, err := strconv.ParseInt(input.Text("RUN_ID"), 10, 64)
 	if err != nil {
-		return refuse("RUN_ID must be the number that " + StartPipeline.Name + " returned"), nil
+		return c.report(api.Run{}, connector.Invalid("RUN_ID must be the number that %s returned", StartPipeline.Name))
 	}
 	return c.report(c.service.InboundRun(auth.With(ctx, c.principal), c.connection, pipelineOf(input), id))
 }

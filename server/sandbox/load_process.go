@@ -22,7 +22,7 @@ var (
 // The program's patience, at a pace that suits tests.
 const (
 	loadPollEvery = 100 * time.Millisecond
-	loadFailures  = 30
+	loadFailures  = 100
 )
 
 // LoadProcess returns a process that does what the ABAP program in docs/inbound.md does. It starts a

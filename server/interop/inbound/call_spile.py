@@ -29,7 +29,8 @@ print(
         {
             "state": result.STATE,
             "rows": int(result.ROWS_WRITTEN),
-            "repeat": start(PIPELINE=pipeline, CALLER_KEY="zeep").RUN_ID == started.RUN_ID,
+            "repeat": start(PIPELINE=pipeline, CALLER_KEY="zeep").RUN_ID
+            == started.RUN_ID,
             "unmarked": start(PIPELINE="other", CALLER_KEY="zeep").STATE,
             "notified": notified.TYPE or "",
         }

@@ -13,7 +13,10 @@ def char(name, direction):
     return FieldDesc(name, 0, 20, 0, 40, 0, 0, direction=direction)
 
 
-@server.function("Z_SHOUT", FunctionDesc("Z_SHOUT", [char("WORD", RFC_IMPORT), char("LOUD", RFC_EXPORT)]))
+@server.function(
+    "Z_SHOUT",
+    FunctionDesc("Z_SHOUT", [char("WORD", RFC_IMPORT), char("LOUD", RFC_EXPORT)]),
+)
 def shout(request):
     return {"LOUD": request["WORD"].strip().upper()}
 
