@@ -19,6 +19,7 @@ import (
 	"github.com/spile-hq/spile/server/source/function"
 	"github.com/spile-hq/spile/server/source/odata"
 	"github.com/spile-hq/spile/server/source/odp"
+	"github.com/spile-hq/spile/server/source/openhub"
 	"github.com/spile-hq/spile/server/source/query"
 	"github.com/spile-hq/spile/server/source/table"
 	"github.com/spile-hq/spile/server/source/xmla"
@@ -38,6 +39,7 @@ var registry = &connector.Registry{
 	},
 	Sources: []connector.SourceKind{
 		dso.Kind,
+		openhub.Kind,
 		odata.Kind,
 		odp.Kind,
 		table.Kind,

@@ -66,6 +66,8 @@ type Description struct {
 	Schema     *batch.Schema
 	// OwnDeltas means that the object reports its changes, so that a delta needs no method.
 	OwnDeltas bool
+	// Feed means that those changes are deliveries to keep one after the other, so a proposal appends them.
+	Feed bool
 	// NoData, if set, says in a sentence why the object has no rows. Its page then offers no preview,
 	// schema or extraction, and Schema has no fields.
 	NoData string
@@ -101,6 +103,8 @@ type ReadRequest struct {
 	InOnePiece bool
 	// Additive means that the destination sums the changes, so none may be in the first load as well.
 	Additive bool
+	// Merged means that the destination applies the changes by Key, and keeps none as it is.
+	Merged bool
 	// Key names the fields that identify a row: the pipeline's choice, or else the object's own.
 	Key []string
 	// Restart means that a person asked for a new first load, so what the last one set up may be torn down.
@@ -123,8 +127,12 @@ type Plan struct {
 	Resumed bool
 	// UniqueKey means that the source guarantees that no two rows of a full read or first load share the request's Key.
 	UniqueKey bool
+	// OnlyNewKeys means that no change concerns a row that the destination holds, so a filter has none to take back.
+	OnlyNewKeys bool
 	// Notes tell a person what is worth knowing about this read.
 	Notes []string
+	// Warnings say what a read of changes leaves out. They go on the receipt.
+	Warnings []string
 	// Read emits every row. It ends with the error of a failed Emit, or when ctx ends.
 	Read func(ctx context.Context, out Output) (ReadResult, error)
 }
@@ -151,4 +159,6 @@ type ReadResult struct {
 	Count *int64
 	// CountBinds means the rows were a fixed set, so that any other count is an error.
 	CountBinds bool
+	// EndsFirstLoad means that the rows after this part are changes, even in the same run.
+	EndsFirstLoad bool
 }

@@ -14,7 +14,11 @@ import (
 type changes struct {
 	opColumn  int
 	firstLoad bool
+	// loadEnded means that the run began as a first load, and has gone on to changes.
+	loadEnded bool
 	additive  bool
+	// onlyNewKeys means that the destination holds no row that a change could replace.
+	onlyNewKeys bool
 	// key holds the positions of the key's columns in the source's batches.
 	key []int
 	// merged means that the destination applies the changes, and keeps none as it is.
@@ -41,9 +45,10 @@ func splitOnKey(where filter.Expr, key []string) (onKey, beyondKey filter.Expr) 
 
 func newChanges(plan *connector.Plan, request connector.ReadRequest, spec api.PipelineSpec, beyondKey filter.Expr) (*changes, error) {
 	c := &changes{
-		opColumn:  plan.Schema.Index(batch.OpColumn),
-		firstLoad: len(request.Position) == 0 || plan.Resumed,
-		additive:  spec.Images == additiveImages,
+		opColumn:    plan.Schema.Index(batch.OpColumn),
+		firstLoad:   len(request.Position) == 0 || plan.Resumed,
+		additive:    spec.Images == additiveImages,
+		onlyNewKeys: plan.OnlyNewKeys,
 	}
 	if c.opColumn < 0 {
 		return nil, connector.Invalid("%s does not report its own changes: choose a delta method", request.Object)
@@ -69,7 +74,7 @@ func (c *changes) sift(b *batch.Batch) *batch.Batch {
 		return b
 	}
 	dropped := make([]bool, b.Len())
-	rule := batch.Sifting{Additive: c.additive, Retracts: c.key != nil && !c.firstLoad}
+	rule := batch.Sifting{Additive: c.additive, Retracts: c.key != nil && !c.firstLoad && !c.onlyNewKeys}
 	b.Columns[c.opColumn] = rule.Sift(&b.Columns[c.opColumn], c.condition.Passes(b), dropped)
 	return b.Keep(func(row int) bool { return !dropped[row] })
 }

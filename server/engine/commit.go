@@ -21,6 +21,9 @@ func (t *transfer) commitPart(ctx context.Context, result connector.ReadResult) 
 		}
 	}
 	killpoint.Reach("engine.recorded")
+	if changes := t.reading.changes; result.EndsFirstLoad && changes.firstLoad {
+		changes.firstLoad, changes.loadEnded = false, true
+	}
 	return t.begin(ctx)
 }
 

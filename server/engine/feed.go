@@ -36,7 +36,10 @@ func (t *transfer) warnings(receipt api.Receipt) (checks []api.Check) {
 	if changes == nil {
 		return nil
 	}
-	if changes.firstLoad && t.firstSeq > 1 && t.keepsRows {
+	for _, warning := range t.reading.plan.Warnings {
+		checks = append(checks, api.Check{Name: "Left out by the source", Result: api.Warning, Detail: warning})
+	}
+	if (changes.firstLoad || changes.loadEnded) && t.firstSeq > 1 && t.keepsRows {
 		checks = append(checks, api.Check{Name: "Earlier changes", Result: api.Warning, Detail: fmt.Sprintf(
 			"This load supersedes the changes with a _seq below %d. Readers must drop those, or they keep rows that are gone from the source.", t.firstSeq)})
 	}

@@ -112,7 +112,7 @@ func (t *Task) plan(ctx context.Context, destination connector.Destination) (*tr
 	}
 	request := connector.ReadRequest{
 		Limit: t.Limit, Delta: t.Spec.Mode == deltaMode, Position: position, Restart: restart && t.Options.Reinitialize,
-		Additive: t.Spec.Images == additiveImages, InOnePiece: steps.Hides(t.Spec.Steps),
+		Merged: t.Target.Write == connector.Merge, Additive: t.Spec.Images == additiveImages, InOnePiece: steps.Hides(t.Spec.Steps),
 		Writer: t.Writer, Journal: t.SourceJournal, Log: t.Log,
 	}
 	if request.Delta && t.Limit > 0 {
@@ -134,6 +134,9 @@ func (t *Task) plan(ctx context.Context, destination connector.Destination) (*tr
 	}
 	for _, note := range r.plan.Notes {
 		t.Log.Info(note)
+	}
+	for _, warning := range r.plan.Warnings {
+		t.Log.Warn(warning)
 	}
 	planned := &transfer{Task: t, reading: r, destination: destination, schema: r.schema, restart: restart}
 	if err := planned.addMapping(ctx); err != nil {

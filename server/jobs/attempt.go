@@ -60,6 +60,7 @@ func (w *runWorker) Work(ctx context.Context, job *river.Job[runArgs]) error {
 	}
 	a.settling.Store(claim.InDoubt)
 	end := a.supervise(lasting, ctx.Done())
+	a.reportFailure(lasting, end)
 	end.progress, end.log = new(a.progress()), a.lines.take()
 
 	killpoint.Reach("run.ending")

@@ -16,6 +16,7 @@ import (
 	"github.com/spile-hq/spile/server/sandbox/database"
 	"github.com/spile-hq/spile/server/sandbox/ddic"
 	"github.com/spile-hq/spile/server/sandbox/hub"
+	"github.com/spile-hq/spile/server/sandbox/openhub"
 	"github.com/spile-hq/spile/server/sap/abap"
 	"github.com/spile-hq/spile/server/sap/rfc"
 )
@@ -27,6 +28,7 @@ type System struct {
 	time    *clock
 	odata   *hub.Hub
 	chains  *chains.Scheduler
+	openHub *openhub.Hub
 	// steps names the file in which the churn's steps are noted, if any.
 	steps       string
 	churn       *churn.Churn
@@ -91,6 +93,9 @@ func New(options Options) (*System, error) {
 	numbers := &changelog.Numbers{Now: s.Now}
 	s.startChanges(numbers)
 	if err := s.startReceivers(numbers); err != nil {
+		return nil, err
+	}
+	if err := s.startOpenHub(); err != nil {
 		return nil, err
 	}
 	return s, s.publishServices()

@@ -81,6 +81,9 @@ func (s *Service) proposeMode(ctx context.Context, from api.From, names *namer) 
 	switch {
 	case subscribes && rival >= 0:
 		p.Note = "Pipeline " + names.pipelines[rival].Name + " holds its subscription."
+	case d.Feed && slices.Contains(names.sink.Writes, connector.Append):
+		p.Spec.Mode, p.Spec.To.Write = api.DeltaMode, string(connector.Append)
+		p.Note = "It delivers its rows in requests, and each is appended once."
 	case d.OwnDeltas && merges:
 		p.Spec.Mode, p.Spec.Key, p.Spec.To.Write = api.DeltaMode, key, string(connector.Merge)
 		p.Note = "It reports its own changes."

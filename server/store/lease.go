@@ -214,6 +214,11 @@ func (s *Store) Release(ctx context.Context, w connector.Writer, decide func(Cla
 	})
 }
 
+// CurrentClaim returns the claim on a writer's pipeline as it stands now.
+func (s *Store) CurrentClaim(ctx context.Context, w connector.Writer) (Claim, error) {
+	return s.claimOf(ctx, w.PipelineID)
+}
+
 // followUp records what an outcome means beyond its run's own row.
 func (s *Store) followUp(ctx context.Context, claim Claim, o Outcome) error {
 	if o.Status.Ended() || o.Commit != nil {

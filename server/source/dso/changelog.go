@@ -13,10 +13,6 @@ import (
 	"github.com/spile-hq/spile/server/sap/readtable"
 )
 
-var recordModes = map[string]batch.Op{
-	"": batch.Update, "N": batch.Insert, "X": batch.Before, "A": batch.Add, "D": batch.Delete, "R": batch.Reverse,
-}
-
 // planChanges reads the finished activations in order, each as a part of its own.
 func (d *delta) planChanges(ctx context.Context, pending []bw.Activation) (*connector.Plan, error) {
 	plan, err := d.planActivation(ctx, strings.Repeat("0", d.log.Field(bw.RequestField).Type.Length))
@@ -108,22 +104,16 @@ func (c *changeLog) Emit(ctx context.Context, page *batch.Batch) error {
 	}
 	c.last, c.rows = page.Take(order[len(order)-1:]), c.rows+page.Len()
 
-	modes, ops := &page.Columns[c.schema.Index(bw.RecordModeField)], make([]batch.Op, len(order))
-	for i, row := range order {
-		op, known := recordModes[string(modes.Bytes(int(row)))]
-		if !known || modes.IsNull(int(row)) {
-			return &connector.Error{Origin: connector.InData, Err: fmt.Errorf("the change log holds the unknown record mode %q", modes.Bytes(int(row)))}
-		}
-		if ops[i] = op; op == batch.Insert && c.overlaps {
+	changes := page.Take(order)
+	ops, err := bw.TakeRecordModes(&changes.Columns[c.schema.Index(bw.RecordModeField)])
+	if err != nil {
+		changes.Release()
+		return err
+	}
+	for i, op := range ops {
+		if op == batch.Insert && c.overlaps {
 			ops[i] = batch.Update
 		}
-	}
-	changes := page.Take(order)
-	// The mode describes the change and not the row, so a merged copy must not keep it.
-	blank := &changes.Columns[c.schema.Index(bw.RecordModeField)]
-	blank.Reset(blank.Type)
-	for range order {
-		blank.EndValue()
 	}
 	changes.AddOps(c.schema, ops)
 	return c.Output.Emit(ctx, changes)

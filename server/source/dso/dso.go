@@ -99,17 +99,6 @@ func (s *source) find(ctx context.Context, name string) (bw.DSO, *table.Object, 
 	if err != nil {
 		return dso, nil, err
 	}
-	columns := map[string]string{}
-	for column, object := range infoObjects {
-		columns[object.Name] = column
-	}
-	details := map[string]table.Detail{}
-	for column, object := range infoObjects {
-		details[column] = table.Detail{
-			InfoObject: object.Name, Description: object.Text, Measure: object.Summed,
-			Reference: columns[object.Unit], FixedCurrency: object.FixedCurrency,
-		}
-	}
 	areas, err := s.catalog.Areas(ctx)
-	return dso, &table.Object{Entry: entryOf(dso, areas), Table: content, Details: details}, err
+	return dso, &table.Object{Entry: entryOf(dso, areas), Table: content, Details: table.DetailsOf(infoObjects)}, err
 }

@@ -147,13 +147,7 @@ func (r *read) run(ctx context.Context, out connector.Output) (result connector.
 			out.Expect(count)
 		}
 	}
-	emit := func(ctx context.Context, b *batch.Batch) error {
-		if err := r.complete(ctx, b); err != nil {
-			b.Release()
-			return err
-		}
-		return out.Emit(ctx, b)
-	}
+	emit := r.emitTo(out)
 	committer, ok := out.(connector.Committer)
 	if !ok || !r.inParts {
 		return result, r.scan.Read(ctx, emit)
@@ -170,6 +164,16 @@ func (r *read) run(ctx context.Context, out connector.Output) (result connector.
 		},
 	})
 	return result, err
+}
+
+func (r *read) emitTo(out connector.Output) readtable.EmitFunc {
+	return func(ctx context.Context, b *batch.Batch) error {
+		if err := r.complete(ctx, b); err != nil {
+			b.Release()
+			return err
+		}
+		return out.Emit(ctx, b)
+	}
 }
 
 // complete adds the currencies that the table lacks, and shifts the amounts.

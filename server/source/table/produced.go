@@ -15,9 +15,11 @@ import (
 const storedOption = "sends_stored_amounts"
 
 // AmountOptions are the settings of a source whose rows one call produces.
-var AmountOptions = append(slices.DeleteFunc(slices.Clone(Options), func(o connector.Option) bool { return o.Name == pageOption }),
-	connector.Option{Name: storedOption, Label: "It sends stored amounts", Type: connector.BoolOption, Default: "false", Advanced: true,
-		Help: "Confirms that a query or BAPI sends 100 JPY as 1.00 in CURR fields. Until then, an amount that depends on this stops the run."})
+var AmountOptions = append(slices.DeleteFunc(slices.Clone(Options), func(o connector.Option) bool { return o.Name == pageOption }), StoredAmountsOption)
+
+// StoredAmountsOption settles the doubt of [Object.MaybeShifted].
+var StoredAmountsOption = connector.Option{Name: storedOption, Label: "It sends stored amounts", Type: connector.BoolOption, Default: "false", Advanced: true,
+	Help: "Confirms that the function or query sends 100 JPY as 1.00 in CURR fields. Until then, an amount that depends on this stops the run."}
 
 // Producer yields every row of an object, with a cell for each of its fields. The rows count only
 // if it then succeeds.
