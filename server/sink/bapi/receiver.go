@@ -56,6 +56,9 @@ func (r *receiver) Send(ctx context.Context, delivery *outbox.Delivery, parcel o
 		return r.table.Report(delivery, parcel, request, output)
 	}
 	if r.target.Options["commit"] != commitsItself {
+		if parcel.CanSetAside() {
+			return r.sendWithoutRefused(ctx, delivery, parcel, request)
+		}
 		return r.callAndCommit(ctx, call)
 	}
 	// A function that commits by itself may have stored some rows before it refused others.

@@ -18,6 +18,11 @@ type RowRefuser interface {
 	RefusesRows()
 }
 
+// Omitter is a Packer that puts some rows into no parcel.
+type Omitter interface {
+	Omits(b *batch.Batch, row int) bool
+}
+
 // Refuses implements [connector.Refuser].
 func (l *load) Refuses() bool {
 	_, ok := l.d.Receiver.(RowRefuser)
@@ -26,7 +31,12 @@ func (l *load) Refuses() bool {
 
 // WriteWithTickets implements [connector.Refuser].
 func (l *load) WriteWithTickets(ctx context.Context, b *batch.Batch, tickets [][]byte) error {
-	l.tickets = append(l.tickets, tickets...)
+	omitter, omits := l.packer.(Omitter)
+	for row, ticket := range tickets {
+		if !omits || !omitter.Omits(b, row) {
+			l.tickets = append(l.tickets, ticket)
+		}
+	}
 	return l.Write(ctx, b)
 }
 

@@ -20,12 +20,26 @@ const (
 
 // Report logs what a call returned, each message with the row that it names. It fails if one is an error.
 func (t *Table) Report(delivery *outbox.Delivery, parcel outbox.Parcel, request *rfc.Request, output abap.Struct) error {
-	rows := request.Input.Rows(t.Parameter.Name)
+	_, err := t.ReportRows(delivery, parcel, request, output, nil)
+	return err
+}
+
+// ReportRows is [Table.Report] for a call that holds the parcel's rows at the given places, or all if
+// those are nil. It also returns the errors that name a row, by its place.
+func (t *Table) ReportRows(delivery *outbox.Delivery, parcel outbox.Parcel, request *rfc.Request, output abap.Struct, places []int) (map[int]string, error) {
+	rows, refused := request.Input.Rows(t.Parameter.Name), map[int]string{}
 	var failures []string
 	for n, message := range rfc.Messages(t.Function, output) {
 		text := message.String()
 		if message.Row >= 1 && message.Row <= len(rows) && (message.Parameter == "" || strings.EqualFold(message.Parameter, t.Parameter.Name)) {
-			place := fmt.Sprintf("row %d (%s)", parcel.FirstRow+int64(message.Row)-1, t.describe(rows[message.Row-1]))
+			index := message.Row - 1
+			if places != nil {
+				index = places[index]
+			}
+			if message.Failed() {
+				refused[index] = strings.TrimPrefix(refused[index]+"; "+text, "; ")
+			}
+			place := fmt.Sprintf("row %d (%s)", parcel.FirstRow+int64(index), t.describe(rows[message.Row-1]))
 			if message.Field != "" {
 				place += ", field " + message.Field
 			}
@@ -43,12 +57,12 @@ func (t *Table) Report(delivery *outbox.Delivery, parcel outbox.Parcel, request 
 		}
 	}
 	if len(failures) == 0 {
-		return nil
+		return nil, nil
 	}
 	if more := len(failures) - mostQuoted; more > 0 {
 		failures = append(failures[:mostQuoted], fmt.Sprintf("and %d more", more))
 	}
-	return &connector.Error{
+	return refused, &connector.Error{
 		Origin: connector.InData, Err: errors.New(t.Function.Name + " refused: " + strings.Join(failures, "; ")),
 		Advice: "Correct the rows, or what SAP misses for them. The run's log has the messages.",
 	}

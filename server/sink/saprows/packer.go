@@ -96,7 +96,7 @@ func (p *packer) Write(ctx context.Context, b *batch.Batch) error {
 		switch {
 		case p.InsertsOnly && op != batch.Insert:
 			return p.refuse(op, "It adds up whatever it is sent. Load the changes into a standard aDSO.")
-		case op == batch.Before, deletes && p.SkipDeletes:
+		case p.Omits(b, row):
 			continue
 		case deletes && p.mode == nil:
 			return p.refuse(op, "Set the destination's option deletes to skip if they do not matter there.")
@@ -107,6 +107,15 @@ func (p *packer) Write(ctx context.Context, b *batch.Batch) error {
 		}
 	}
 	return nil
+}
+
+// Omits implements [outbox.Omitter].
+func (p *packer) Omits(b *batch.Batch, row int) bool {
+	if p.op < 0 {
+		return false
+	}
+	op := b.Columns[p.op].Op(row)
+	return op == batch.Before || p.SkipDeletes && (op == batch.Delete || op == batch.Reverse)
 }
 
 func (p *packer) refuse(op batch.Op, advice string) error {
