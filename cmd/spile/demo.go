@@ -153,8 +153,8 @@ func samplePipelines(ctx context.Context, svc *service.Service) (map[string]api.
 		"order-changes":   delta("odp:/sap/opu/odata/sap/ZSALES_SRV/EntityOfZSALES", "order-changes/orders.parquet", "every 2m", nil),
 		"orders-compared": delta("table:ZORDERS", "orders-compared/orders.parquet", "every 3m", &api.Delta{Method: "compare"}),
 	}
-	ledger := sample("dso:ZGLITEMS", "ledger/ledger.parquet", "")
-	ledger.Before, ledger.After = []api.Action{{StartChain: "ZMASTER_DATA"}}, []api.Action{{RaiseEvent: "Z_EXPORT_DONE", Parameter: "ledger"}}
+	ledger := delta("openhub:"+sandbox.LedgerHub, "ledger/ledger.parquet", "", nil)
+	ledger.Before, ledger.After = []api.Action{{StartChain: sandbox.LedgerHubChain}}, []api.Action{{RaiseEvent: "Z_EXPORT_DONE", Parameter: "ledger"}}
 	samples["ledger"] = ledger
 	for name := range existing.Pipelines {
 		delete(samples, name)

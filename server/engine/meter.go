@@ -51,7 +51,8 @@ func (m *Meter) update(change func(*api.Progress)) {
 	m.lastAdvance = time.Now()
 }
 
-func (m *Meter) pulse() { m.update(func(*api.Progress) {}) }
+// Pulse notes life without progress; see connector.Pulse.
+func (m *Meter) Pulse() { m.update(func(*api.Progress) {}) }
 
 // enter ends the step under way and starts another, or none for "".
 func (m *Meter) enter(step string) {

@@ -52,7 +52,7 @@ type Task struct {
 func Run(ctx context.Context, task Task) (*connector.Checkpoint, error) {
 	task.Log = cmp.Or(task.Log, slog.New(slog.DiscardHandler))
 	task.Meter = cmp.Or(task.Meter, new(Meter))
-	ctx = connector.WithPulse(ctx, task.Meter.pulse)
+	ctx = connector.WithPulse(ctx, task.Meter.Pulse)
 	task.Meter.enter(stepPrepare)
 	defer task.Meter.enter("")
 	if task.Options.DryRun {

@@ -54,6 +54,7 @@ func (a *attempt) after(ctx context.Context) error {
 }
 
 func (a *attempt) actUpTo(ctx context.Context, end int) error {
+	ctx = connector.WithPulse(ctx, a.meter.Pulse)
 	agenda := &a.claim.Agenda
 	for agenda.Done < end {
 		if err := context.Cause(ctx); err != nil {

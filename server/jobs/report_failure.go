@@ -16,7 +16,8 @@ const reportLimit = 30 * time.Second
 // reportFailure tells a source that waits for it that the run has failed for good. It keeps the
 // lease meanwhile, so that the next run's report of success cannot come first.
 func (a *attempt) reportFailure(ctx context.Context, end ending) {
-	if end.err == nil || !a.claim.Run.Spec.OwnDeltas() || explain(end.err).RefusedLogon == a.claim.Run.Spec.From.Connection {
+	// A step that fails after the load says nothing about the source's request.
+	if end.err == nil || a.claim.Run.Committed || !a.claim.Run.Spec.OwnDeltas() || explain(end.err).RefusedLogon == a.claim.Run.Spec.From.Connection {
 		return
 	}
 	ctx, cancel := context.WithTimeout(connector.WithLease(ctx, a.checkLease), reportLimit)
