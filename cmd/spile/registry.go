@@ -14,7 +14,12 @@ import (
 	"github.com/spile-hq/spile/server/sink/s3"
 	"github.com/spile-hq/spile/server/sink/snowflake"
 	"github.com/spile-hq/spile/server/source/chain"
+	"github.com/spile-hq/spile/server/source/database/hanadb"
+	"github.com/spile-hq/spile/server/source/database/mysqldb"
+	"github.com/spile-hq/spile/server/source/database/oracledb"
 	"github.com/spile-hq/spile/server/source/database/postgresdb"
+	"github.com/spile-hq/spile/server/source/database/snowflakedb"
+	"github.com/spile-hq/spile/server/source/database/sqlserverdb"
 	"github.com/spile-hq/spile/server/source/dso"
 	"github.com/spile-hq/spile/server/source/function"
 	"github.com/spile-hq/spile/server/source/odata"
@@ -36,6 +41,10 @@ var registry = &connector.Registry{
 		cluster.Kind,
 		snowflake.System,
 		xmla.System,
+		mysqldb.System,
+		sqlserverdb.System,
+		oracledb.System,
+		hanadb.System,
 	},
 	Sources: []connector.SourceKind{
 		dso.Kind,
@@ -50,6 +59,16 @@ var registry = &connector.Registry{
 		postgresdb.Queries,
 		xmla.Kind,
 		xmla.BWKind,
+		mysqldb.Tables,
+		mysqldb.Queries,
+		snowflakedb.Tables,
+		snowflakedb.Queries,
+		sqlserverdb.Tables,
+		sqlserverdb.Queries,
+		oracledb.Tables,
+		oracledb.Queries,
+		hanadb.Tables,
+		hanadb.Queries,
 	},
 	Sinks: []connector.SinkKind{
 		file.Kind,

@@ -62,6 +62,10 @@ type session struct {
 }
 
 func (a *account) connect(ctx context.Context) (*session, error) {
+	return a.connectWith(ctx, parameters())
+}
+
+func (a *account) connectWith(ctx context.Context, parameters map[string]*string) (*session, error) {
 	if err := quietDriver(); err != nil {
 		return nil, err
 	}
@@ -69,7 +73,7 @@ func (a *account) connect(ctx context.Context) (*session, error) {
 	if config.PrivateKey == nil && strings.TrimSpace(config.Password) == "" {
 		return nil, connector.Invalid("the connection needs a private_key or a password")
 	}
-	config.Params, config.Transporter, config.Application, config.DisableOCSPChecks = parameters(), a.transport, "Spile", true
+	config.Params, config.Transporter, config.Application, config.DisableOCSPChecks = parameters, a.transport, "Spile", true
 	config.LoginTimeout, config.CleanupTimeout, config.MaxRetryCount = logonTimeout, cleanUpTimeout, retries //nolint:staticcheck // It has no successor yet.
 	config.ClientRequestMfaToken, config.ClientStoreTemporaryCredential = gosnowflake.ConfigBoolFalse, gosnowflake.ConfigBoolFalse
 	s := &session{pool: sql.OpenDB(gosnowflake.NewConnector(gosnowflake.SnowflakeDriver{}, config))}

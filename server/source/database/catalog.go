@@ -51,9 +51,9 @@ func (s *source) List(ctx context.Context, pattern string, yield func(connector.
 		// A query lives in its pipeline.
 		return nil
 	}
-	matcher, err := regexp.Compile("(?is)^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + "$")
+	matcher, err := connector.Pattern(pattern)
 	if err != nil {
-		return connector.Invalid("the pattern: %w", err)
+		return err
 	}
 	return s.within(ctx, defaultPatience, false, func(ctx context.Context, session Session, dog *watchdog) error {
 		return session.Query(ctx, s.Dialect.Tables+" ORDER BY 1, 2", nil, func(cells [][]byte) error {
@@ -64,7 +64,7 @@ func (s *source) List(ctx context.Context, pattern string, yield func(connector.
 				return nil
 			}
 			entry := s.entryOf(table)
-			if pattern != "" && !matcher.MatchString(entry.Object.Name) && !matcher.MatchString(name) {
+			if !matcher.MatchString(entry.Object.Name) && !matcher.MatchString(name) {
 				return nil
 			}
 			return dog.excuse(func() error { return yield(entry) })
@@ -158,3 +158,6 @@ func (s *source) find(ctx context.Context, session Session, typed string) (Table
 	}
 	return Table{}, missing
 }
+
+// IsView reports whether the catalogue classes it as a plain view.
+func (t Table) IsView() bool { return t.class == "View" }

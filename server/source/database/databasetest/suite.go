@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/spile-hq/spile/api"
@@ -170,7 +171,9 @@ func (s Server) RequireRow(t *testing.T, query sourcetest.Query, cases [][3]stri
 	for i, c := range cases {
 		got[i] = [3]string{c[0], result.Schema.Fields[i].Type.String(), result.Rows[0][i]}
 	}
-	require.Equal(t, cases, got)
+	for i := range cases {
+		assert.Equal(t, cases[i], got[i])
+	}
 }
 
 // RunStalls ends a query that sleeps, by its timeout and by a cancel. sleeping tells whether the database still runs it.
