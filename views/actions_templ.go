@@ -156,12 +156,12 @@ func actionRows(draft PipelineDraft, address, side string, stored []api.Action) 
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.Field{Name: input + ".kind", Label: fmt.Sprintf("Step %d %s the load", i+1, side), Value: row.Kind}.Select(row.kinds()...).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Field{Name: input + ".kind", Label: fmt.Sprintf("Step %d %s the load", i+1, side), Value: row.Kind, Invalid: blames(draft.Problem, input)}.Select(row.kinds()...).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			if row.Kind == raiseEvent {
-				templ_7745c5c3_Err = ui.Field{Name: input + ".name", Label: "Event", Value: row.RaiseEvent, Required: true, Code: true, Invalid: blames(draft.Problem, input)}.Input().Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Field{Name: input + ".name", Label: "Event", Value: row.RaiseEvent, Required: true, Code: true}.Input().Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -170,7 +170,7 @@ func actionRows(draft PipelineDraft, address, side string, stored []api.Action) 
 					return templ_7745c5c3_Err
 				}
 			} else if row.Kind != "" {
-				templ_7745c5c3_Err = ui.Field{Name: input + ".name", Label: "Chain", Value: row.StartChain, Required: true, Code: true, Invalid: blames(draft.Problem, input)}.Input().Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Field{Name: input + ".name", Label: "Chain", Value: row.StartChain, Required: true, Code: true}.Input().Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

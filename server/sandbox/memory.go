@@ -81,6 +81,9 @@ func (s *System) remember(folder string) error {
 			return err
 		}
 	}
+	if err := s.repeatRequests(filepath.Join(folder, "requests")); err != nil {
+		return err
+	}
 	if len(steps) == 0 {
 		return nil
 	}

@@ -17,7 +17,7 @@ func (s *System) defineHubChain(name, text, dso string, to *openhub.Destination)
 	s.Chains().Define(chains.Chain{Name: name, Text: text, Processes: []chains.Process{{
 		Type: "DTP_LOAD", Variant: "DTP_" + to.Name,
 		Run: func(ctx context.Context, step *chains.Step) error {
-			request, err := s.transfer(dso, to)
+			request, err := s.transferNoted(dso, to)
 			if err != nil {
 				return err
 			}

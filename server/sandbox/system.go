@@ -31,6 +31,7 @@ type System struct {
 	openHub *openhub.Hub
 	// steps names the file in which the churn's steps are noted, if any.
 	steps       string
+	requests    chainMemory
 	churn       *churn.Churn
 	activations map[string]*changelog.Log
 	receivers   receivers

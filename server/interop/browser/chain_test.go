@@ -48,7 +48,7 @@ func TestChainsAreStartedFollowedAndPutAroundALoad(t *testing.T) {
 	a.fill(`[name="before[1].name"]`, "zmaster_data")
 	a.fill(`[name="before[1].timeout"]`, "soon\r")
 	a.see(".notice", "Step 2 before the load")
-	a.audit(`[name="before[1].name"][aria-invalid]`)
+	a.audit(`[name="before[1].kind"][aria-invalid]`)
 	a.fill(`[name="before[1].timeout"]`, "5m")
 	a.choose(`[name="before[0].kind"]`, "")
 	a.until(element(`[name="before[0].name"]`) + `.value === "zmaster_data"`)
