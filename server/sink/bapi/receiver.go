@@ -2,6 +2,7 @@ package bapi
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spile-hq/spile/server/batch"
@@ -40,35 +41,43 @@ func (r *receiver) Pack(ctx context.Context, schema *batch.Schema, add outbox.Ad
 	return r.table.Packer(plan, schema, "", add), nil
 }
 
+// RefusesRows implements [outbox.RowRefuser].
+func (*receiver) RefusesRows() {}
+
 func (r *receiver) Send(ctx context.Context, delivery *outbox.Delivery, parcel outbox.Parcel) error {
 	if err := r.prepare(ctx); err != nil {
 		return outbox.NotArrived(err)
 	}
-	request, err := r.table.Request(parcel)
+	call, err := r.table.NewCall(delivery, parcel)
 	if err != nil {
 		return outbox.NotArrived(err)
 	}
-	call := func(caller rfc.Caller) error {
-		output, err := caller.Call(ctx, request)
-		if err != nil {
-			return saprows.Blame(err)
+	if r.target.Options["commit"] == commitsItself {
+		// Such a function may have stored some rows before it refused others.
+		if err = call.Run(ctx, r.system.RFC()); saprows.NeverRan(err) {
+			return outbox.NotArrived(err)
 		}
-		return r.table.Report(delivery, parcel, request, output)
+		return err
 	}
-	if r.target.Options["commit"] != commitsItself {
-		if parcel.CanSetAside() {
-			return r.sendWithoutRefused(ctx, delivery, parcel, request)
+	for {
+		known := len(call.Refused)
+		err := r.inUnitOfWork(ctx, func(session *rfc.Session) error {
+			if err := call.Run(ctx, session); refused(err) {
+				return outbox.NotArrived(fmt.Errorf("%w; the call was rolled back", err))
+			} else if err != nil || known == 0 {
+				// After a lost reply, nothing shows that the function does not commit by itself after all.
+				return err
+			}
+			return outbox.NotArrived(delivery.SetAside(ctx, parcel, call.Refused))
+		})
+		if len(call.Refused) == known || !parcel.CanSetAside() {
+			return err
 		}
-		return r.callAndCommit(ctx, call)
 	}
-	// A function that commits by itself may have stored some rows before it refused others.
-	if err = call(r.system.RFC()); saprows.NeverRan(err) {
-		return outbox.NotArrived(err)
-	}
-	return err
 }
 
-func (r *receiver) callAndCommit(ctx context.Context, call func(rfc.Caller) error) error {
+// inUnitOfWork commits what work did, on its connection, unless it fails.
+func (r *receiver) inUnitOfWork(ctx context.Context, work func(*rfc.Session) error) error {
 	// A user who may not even look it up learns so before a document number is drawn.
 	commit, err := r.system.RFC().Function(ctx, "BAPI_TRANSACTION_COMMIT")
 	if err != nil {
@@ -80,11 +89,7 @@ func (r *receiver) callAndCommit(ctx context.Context, call func(rfc.Caller) erro
 	}
 	// Closing rolls back what is not committed.
 	defer session.Close()
-	if err := call(session); err != nil {
-		if refused(err) {
-			return outbox.NotArrived(fmt.Errorf("%w; the call was rolled back", err))
-		}
-		// Nothing shows that the function does not commit by itself after all.
+	if err := work(session); err != nil {
 		return err
 	}
 	killpoint.Reach("function.called")
@@ -100,6 +105,6 @@ func (r *receiver) callAndCommit(ctx context.Context, call func(rfc.Caller) erro
 
 // refused reports whether SAP itself said that a call failed.
 func refused(err error) bool {
-	return connector.Explain(err, connector.InDestination).Origin == connector.InData ||
+	return errors.Is(err, saprows.ErrRefused) ||
 		saprows.NeverRan(err) || rfc.Is(err, rfc.Exception) || rfc.Is(err, rfc.Aborted) || rfc.Is(err, rfc.Dump)
 }

@@ -41,16 +41,13 @@ func (r *receiver) Send(ctx context.Context, delivery *outbox.Delivery, parcel o
 	if err := r.prepare(ctx); err != nil {
 		return outbox.NotArrived(err)
 	}
-	request, err := r.table.Request(parcel)
+	call, err := r.table.NewCall(delivery, parcel)
 	if err != nil {
 		return outbox.NotArrived(err)
 	}
-	output, err := r.system.RFC().Call(ctx, request)
-	switch {
-	case err == nil:
-		return outbox.NotArrived(r.table.Report(delivery, parcel, request, output))
+	switch err = call.Run(ctx, r.system.RFC()); {
 	case saprows.NeverRan(err):
-		return outbox.NotArrived(saprows.Blame(err))
+		return outbox.NotArrived(err)
 	case rfc.Is(err, rfc.Exception), rfc.Is(err, rfc.Aborted):
 		// BW's daemon closes one request before it opens the next.
 		return outbox.NotArrived(&connector.Error{
@@ -58,7 +55,7 @@ func (r *receiver) Send(ctx context.Context, delivery *outbox.Delivery, parcel o
 			Advice: "The DataSource needs an open request. Start its InfoPackage, or see to its daemon in transaction RSRDA.",
 		})
 	}
-	return saprows.Blame(err)
+	return err
 }
 
 // Ask prefers a repeat to a stream that stands still, as BW's own design of the interface does.

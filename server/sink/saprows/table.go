@@ -2,9 +2,6 @@ package saprows
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -112,26 +109,6 @@ func (t *Table) Packer(plan *intake.Plan, schema *batch.Schema, mode string, add
 		layout.MostBytes, layout.RowBytes = nativeBytes, t.Parameter.Type.Row.Size()+rowFraming
 	}
 	return NewPacker(layout, schema, add)
-}
-
-// Request returns the call that sends a parcel.
-func (t *Table) Request(parcel outbox.Parcel) (*rfc.Request, error) {
-	var records []map[string]abap.Scalar
-	if err := json.Unmarshal(parcel.Body, &records); err != nil {
-		return nil, fmt.Errorf("reading the spooled rows: %w", err)
-	}
-	rows := make(abap.Table, len(records))
-	for i, record := range records {
-		row := make(abap.Struct, len(record))
-		for name, value := range record {
-			row[name] = value
-		}
-		rows[i] = row
-	}
-	input := abap.Struct{}
-	maps.Copy(input, t.Input)
-	input[t.Parameter.Name] = rows
-	return &rfc.Request{Function: t.Function, Input: input}, nil
 }
 
 // NeverRan reports whether a call failed before the function began.
