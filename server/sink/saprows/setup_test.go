@@ -30,7 +30,7 @@ func start(t *testing.T, profile sandbox.Profile, fields string, to api.To, rows
 	t.Helper()
 	t.Parallel()
 	config := server.Config{Registry: servertest.Registry()}
-	config.Jobs.RetryAfter = 20 * time.Millisecond
+	config.RetryAfter = 20 * time.Millisecond
 	config.Registry.Sinks = append(config.Registry.Sinks, adso.Kind, bapi.Kind, datasource.Kind)
 	s := &site{t: t, Server: servertest.Start(t, servertest.Options{Config: config, Sandbox: sandbox.Options{Profile: profile, Catalogue: 1}})}
 	s.in = s.SAP.AddTable("ZIN", fields, rows...)
