@@ -142,10 +142,7 @@ func (r *receiver) Send(ctx context.Context, delivery *outbox.Delivery, parcel o
 		}
 	}
 	if err != nil {
-		// The text alone is kept: a refused socket no longer shows that nothing arrived.
-		failure := connector.Explain(saprows.Blame(err), connector.InDestination)
-		failure.Err = fmt.Errorf("request %s: %s", request, err.Error())
-		return failure
+		return outbox.InDoubt(saprows.Blame(fmt.Errorf("sending request %s: %w", request, err)))
 	}
 	return nil
 }

@@ -129,7 +129,18 @@ func NotArrived(err error) error {
 	return notArrivedError{err}
 }
 
+type inDoubtError struct{ error }
+
+func (e inDoubtError) Unwrap() error { return e.error }
+
+// InDoubt marks an error of a [Receiver.Send] that makes several calls, once one of them may have carried
+// rows. A refused logon or a failure to connect then no longer shows that nothing arrived.
+func InDoubt(err error) error { return inDoubtError{err} }
+
 func surelyNotArrived(err error) bool {
+	if _, doubted := errors.AsType[inDoubtError](err); doubted {
+		return false
+	}
 	_, marked := errors.AsType[notArrivedError](err)
 	socket, broken := errors.AsType[*net.OpError](err)
 	return marked || broken && socket.Op == "dial" || explain(err).RefusedLogon != ""

@@ -219,3 +219,11 @@ func TestARestoredJournalIsNoticed(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []string{"a", "b", "c"}, w.got)
 }
+
+func TestARefusedLogonAfterTheRowsLeavesThemInDoubt(t *testing.T) {
+	t.Parallel()
+	w := &world{dir: t.TempDir()}
+	w.failAt("after a", outbox.InDoubt(&connector.Error{Err: errBroken, RefusedLogon: "sap"}))
+	_, err := w.run("", "a")
+	require.ErrorContains(t, err, "it is unknown whether")
+}
