@@ -52,7 +52,7 @@ func mappingPlace(to api.To) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "\" hx-trigger=\"load, refresh delay:400ms\" hx-sync=\"this:replace\" hx-swap=\"morph:innerHTML\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "\" hx-trigger=\"load, refresh delay:400ms\" hx-sync=\"this:queue last\" hx-swap=\"morph:innerHTML\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -137,7 +137,7 @@ func NoMapping() templ.Component {
 }
 
 func acceptProposal(field string) templ.Attributes {
-	return templ.Attributes{"type": "button", "name": "accept", "value": field, "hx-post": MappingURL, "hx-target": "#mapping", "hx-sync": "#mapping:replace"}
+	return templ.Attributes{"type": "button", "name": "accept", "value": field, "hx-post": MappingURL, "hx-target": "#mapping", "hx-sync": "#mapping:queue last"}
 }
 
 // Draw shows the editor.

@@ -304,11 +304,11 @@ func PipelineForm(draft PipelineDraft) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = actionsCard(draft, action).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = mappingPlace(spec.To).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = mappingPlace(spec.To).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = actionsCard(draft, action).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

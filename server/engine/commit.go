@@ -71,7 +71,7 @@ func (t *transfer) commit(ctx context.Context, result *connector.ReadResult, par
 		return nil, blame(fmt.Errorf("committing to %s: %w", t.Target.Object, err), connector.InDestination)
 	}
 	killpoint.Reach("engine.committed")
-	t.countRefused(&checkpoint.Receipt)
+	receipt.Written -= t.countRefused(&checkpoint.Receipt)
 	if reporter, ok := t.part.load.(connector.Reporter); ok {
 		checkpoint.Receipt.Checks = append(checkpoint.Receipt.Checks, reporter.Checks()...)
 	}

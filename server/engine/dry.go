@@ -24,6 +24,9 @@ func (t Task) dryRun(ctx context.Context) (*connector.Checkpoint, error) {
 	if err := r.addSteps(t.Spec, t.HashKeys); err != nil {
 		return nil, err
 	}
+	for _, warning := range r.plan.Warnings {
+		t.Log.Warn(warning)
+	}
 	r.schema.Additive = t.Spec.Images == additiveImages
 	dry := &transfer{Task: &t, reading: r, destination: nowhere{}, schema: r.schema}
 	defer func() { dry.keys.Close() }()

@@ -81,11 +81,14 @@ func (t *Task) refuse(ctx context.Context, checkpoint connector.Checkpoint, rows
 	return receipt, nil
 }
 
-// countRefused gives a committed receipt the counts that the destination's refusals have left.
-func (t *transfer) countRefused(receipt *api.Receipt) {
-	if t.refuser() != nil {
-		final := t.destination.Checkpoint().Receipt
-		t.Meter.update(func(p *api.Progress) { p.Written -= receipt.Written - final.Written })
-		receipt.Written, receipt.Totals, receipt.Rejected = final.Written, final.Totals, final.Rejected
+// countRefused takes the rows that the destination refused out of a committed receipt, and returns their number.
+func (t *transfer) countRefused(receipt *api.Receipt) int64 {
+	if t.refuser() == nil {
+		return 0
 	}
+	final := t.destination.Checkpoint().Receipt
+	refused := receipt.Written - final.Written
+	t.Meter.update(func(p *api.Progress) { p.Written -= refused })
+	receipt.Written, receipt.Totals, receipt.Rejected = final.Written, final.Totals, final.Rejected
+	return refused
 }
