@@ -63,8 +63,9 @@ func (t *transfer) begin(ctx context.Context) error {
 			return err
 		}
 	}
+	t.keys.Close()
+	t.keys = nil
 	if t.overwritesByKey() && (!t.reading.plan.UniqueKey || t.mapper != nil) {
-		t.keys.Close()
 		t.keys = delta.NewKeyCheck(t.schema, t.From.WorkDir)
 	}
 	t.part, t.restart = &part{load: load}, false

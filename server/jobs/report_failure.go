@@ -16,8 +16,9 @@ const reportLimit = 30 * time.Second
 // reportFailure tells a source that waits for it that the run has failed for good. It keeps the
 // lease meanwhile, so that the next run's report of success cannot come first.
 func (a *attempt) reportFailure(ctx context.Context, end ending) {
-	// A step that fails after the load says nothing about the source's request.
-	if end.err == nil || a.claim.Run.Committed || !a.claim.Run.Spec.OwnDeltas() || explain(end.err).RefusedLogon == a.claim.Run.Spec.From.Connection {
+	run := a.claim.Run
+	loads := run.Spec.OwnDeltas() && !run.Committed && !run.Options.DryRun && run.Options.Resend == 0
+	if end.err == nil || !loads || explain(end.err).RefusedLogon == run.Spec.From.Connection {
 		return
 	}
 	ctx, cancel := context.WithTimeout(connector.WithLease(ctx, a.checkLease), reportLimit)

@@ -134,6 +134,13 @@ func (r *Request) Lock() (unlock func()) {
 	return func() { r.change(func() { r.locked = false }) }
 }
 
+// Finished reports whether all rows are written.
+func (r *Request) Finished() bool {
+	r.to.hub.mu.Lock()
+	defer r.to.hub.mu.Unlock()
+	return r.state == green
+}
+
 // Answers returns every status that a tool has set, oldest first.
 func (r *Request) Answers() []Answer {
 	r.to.hub.mu.Lock()

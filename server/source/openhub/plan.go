@@ -58,6 +58,9 @@ func (s *source) Plan(ctx context.Context, request connector.ReadRequest) (*conn
 	if r.stop != nil && r.stop.State == openhub.Running {
 		plan.Notes = append(plan.Notes, fmt.Sprintf("BW is still writing request %s, so it is not read yet.", r.stop.ID))
 	}
+	if d.ThirdParty() && !request.Delta && !request.Preview && !request.DryRun {
+		plan.Notes = append(plan.Notes, "A full load sets no status in BW, which starts no further request without one. A delta does.")
+	}
 	if plan.Read = r.read; request.Delta {
 		plan.Warnings = r.warnings
 	} else {
