@@ -50,6 +50,8 @@ func statusOf(err *connector.Error) int {
 	switch {
 	case err.NotFound:
 		return http.StatusNotFound
+	case errors.Is(err, connector.ErrFreeQuery):
+		return http.StatusForbidden
 	case err.Origin == connector.InSettings, err.Origin == connector.InData:
 		return http.StatusUnprocessableEntity
 	case err.Origin == connector.InSpile:

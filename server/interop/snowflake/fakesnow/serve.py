@@ -5,9 +5,11 @@ import shutil
 import sys
 
 import fakesnow
-from fakesnow import transforms
+import pyarrow
+from fakesnow import arrow, transforms
 
 extract_comment = transforms.extract_comment_on_table
+timestamp_parts = arrow.timestamp_to_sf_struct
 
 
 def extract_real_comment(expression):
@@ -18,7 +20,14 @@ def extract_real_comment(expression):
     return expression
 
 
+def timestamps_with_nulls(timestamps):
+    """fakesnow marks only the parts of a null time stamp as null, which the Go driver reads as 1970."""
+    parts = timestamp_parts(timestamps)
+    return pyarrow.StructArray.from_arrays(parts.flatten(), fields=list(parts.type), mask=parts.field(0).is_null())
+
+
 transforms.extract_comment_on_table = extract_real_comment
+arrow.timestamp_to_sf_struct = timestamps_with_nulls
 
 with fakesnow.server() as address:
     from fakesnow.server import shared_fs
