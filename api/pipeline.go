@@ -43,6 +43,7 @@ type From struct {
 	Connection string  `json:"connection" yaml:"connection"`
 	Object     string  `json:"object" yaml:"object" example:"dso:ZSALES"`
 	Options    Options `json:"options,omitempty" yaml:"options,omitempty"`
+	Items      *Items  `json:"items,omitempty" yaml:"items,omitempty" doc:"Joined to the object's rows, which are then headers."`
 }
 
 // To is the object that a pipeline writes.

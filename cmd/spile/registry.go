@@ -13,6 +13,7 @@ import (
 	"github.com/spile-hq/spile/server/sink/postgres"
 	"github.com/spile-hq/spile/server/sink/s3"
 	"github.com/spile-hq/spile/server/sink/snowflake"
+	"github.com/spile-hq/spile/server/sink/xi"
 	"github.com/spile-hq/spile/server/source/chain"
 	"github.com/spile-hq/spile/server/source/database/hanadb"
 	"github.com/spile-hq/spile/server/source/database/mysqldb"
@@ -80,5 +81,6 @@ var registry = &connector.Registry{
 		adso.Kind,
 		datasource.Kind,
 		bapi.Kind,
+		xi.Kind,
 	},
 }

@@ -90,7 +90,7 @@ func (l *Link) Target(to api.To) (Sink, Target, error) {
 	if err != nil {
 		return nil, Target{}, err
 	}
-	target := Target{Object: object, Write: cmp.Or(WriteMode(to.Write), kind.Writes[0])}
+	target := Target{Object: object, Write: cmp.Or(WriteMode(to.Write), kind.Writes[0]), Groups: kind.Groups}
 	if !slices.Contains(kind.Writes, target.Write) {
 		return nil, Target{}, Invalid("%s cannot be written with %q (possible: %v)", object, target.Write, kind.Writes)
 	}

@@ -28,6 +28,8 @@ type SinkKind struct {
 	// Writes lists the modes it has. The first is the default.
 	Writes  []WriteMode
 	Options []Option
+	// Groups means that several rows make one document, which must be whole.
+	Groups bool
 	// Check, if set, refuses a target that can never work. It does no I/O.
 	Check func(Target) error
 	// List, if set, yields the objects that are there already, for the catalogue.
@@ -41,6 +43,8 @@ type Target struct {
 	Object  Object
 	Write   WriteMode
 	Options Options // resolved
+	// Groups is the kind's.
+	Groups bool
 }
 
 // Sink writes one kind of object. It is safe for concurrent use.

@@ -87,6 +87,8 @@ func New(svc *service.Service, a *auth.Auth, log *slog.Logger) http.Handler {
 	post("/pipelines/{name}/terminate", c.subscriptionTerminate)
 	post("/pipelines/{name}/delete", c.pipelineDelete)
 	post(views.MappingURL, c.mappingDraw)
+	post(views.TemplateGenerateURL, c.templateGenerate)
+	post(views.MessagesPreviewURL, c.messagesPreview)
 	post(views.StepsEditURL, stepsEdit)
 	post(views.StepsPreviewURL, c.stepsPreview)
 

@@ -88,6 +88,7 @@ func readSpec(r *http.Request, systems views.Systems, spec api.PipelineSpec) api
 	field := func(name string) string { return strings.TrimSpace(r.PostForm.Get(name)) }
 	spec.From.Connection, spec.From.Object = field("from.connection"), field("from.object")
 	spec.To.Connection, spec.To.Object, spec.To.Write = field("to.connection"), field("to.object"), field("to.write")
+	spec.From.Items = readItems(r, spec.From.Items)
 	spec.Columns, spec.Key = commaList(field("columns")), commaList(field("key"))
 	spec.Where, spec.Amounts, spec.BadValues = field("where"), field("amounts"), field("bad_values")
 	spec.From.Options = systems.SourceOptions(spec.From).Read(r.PostForm)

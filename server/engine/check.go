@@ -5,6 +5,7 @@ import (
 	"github.com/spile-hq/spile/server/batch/filter"
 	"github.com/spile-hq/spile/server/connector"
 	"github.com/spile-hq/spile/server/engine/delta"
+	"github.com/spile-hq/spile/server/engine/items"
 	"github.com/spile-hq/spile/server/engine/steps"
 )
 
@@ -17,7 +18,7 @@ const (
 
 // Check refuses a pipeline that can never run. It does no I/O, so it cannot know the object's fields.
 func Check(spec api.PipelineSpec, from, to *connector.Link) error {
-	if _, _, err := from.Subject(spec.From, spec.Amounts); err != nil {
+	if _, _, err := items.Subject(from, spec); err != nil {
 		return err
 	}
 	sink, target, err := to.Target(spec.To)
@@ -36,6 +37,12 @@ func Check(spec api.PipelineSpec, from, to *connector.Link) error {
 func checkWriteMode(spec api.PipelineSpec, target connector.Target) error {
 	if spec.Mode == deltaMode && target.Write == connector.Replace {
 		return connector.Invalid("a delta would replace all rows with only the changed ones: set write to merge or append")
+	}
+	if target.Groups && spec.Mode == deltaMode {
+		return connector.Invalid("a delta holds only the rows that changed, so the messages to %s would be short: use mode full, with a filter", target.Object)
+	}
+	if target.Groups && spec.BadValues == rejectBadValues {
+		return connector.Invalid("a row that is set aside would be missing from its message to %s: set bad_values to fail", target.Object)
 	}
 	return nil
 }

@@ -6,11 +6,12 @@ import (
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/batch"
 	"github.com/spile-hq/spile/server/connector"
+	"github.com/spile-hq/spile/server/engine/items"
 )
 
 // Describe returns what a pipeline reads, with all its fields. It uses spec.From and spec.Amounts.
 func Describe(ctx context.Context, from *connector.Link, spec api.PipelineSpec) (*connector.Description, error) {
-	source, subject, err := from.Subject(spec.From, spec.Amounts)
+	source, subject, err := items.Subject(from, spec)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/spile-hq/spile/server/batch/filter"
 	"github.com/spile-hq/spile/server/connector"
 	"github.com/spile-hq/spile/server/engine/delta"
+	"github.com/spile-hq/spile/server/engine/items"
 	"github.com/spile-hq/spile/server/engine/steps"
 )
 
@@ -38,7 +39,7 @@ func prepareTracked(ctx context.Context, from *connector.Link, spec api.Pipeline
 	if err := checkSettings(spec); err != nil {
 		return nil, err
 	}
-	source, subject, err := from.Subject(spec.From, spec.Amounts)
+	source, subject, err := items.Subject(from, spec)
 	if err != nil {
 		return nil, err
 	}

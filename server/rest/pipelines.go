@@ -38,6 +38,7 @@ func pipelineOperations(r routes) {
 			return r.svc.SavePipeline(ctx, in.Name, in.Body)
 		})
 	outputOperations(r)
+	messageOperations(r)
 	mappingOperations(r)
 	reply(r, operation("propose-pipelines", http.MethodPost, "/proposals", "Propose pipelines for several objects",
 		"Describes each object and proposes its name, target, mode and key. Nothing is saved."),

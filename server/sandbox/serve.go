@@ -14,6 +14,7 @@ import (
 	"github.com/spile-hq/spile/server/sandbox/hub"
 	"github.com/spile-hq/spile/server/sandbox/pushing"
 	"github.com/spile-hq/spile/server/sap/soap"
+	"github.com/spile-hq/spile/server/sap/xi"
 )
 
 // Handler returns the system's HTTP services.
@@ -23,6 +24,7 @@ func (s *System) Handler() http.Handler {
 	if s.options.Profile == BW4 {
 		mux.Handle(pushing.Path, pushing.Handler(s.odata, s.receivers.stores))
 	}
+	mux.HandleFunc("POST "+xi.Path, s.servePlainAdapter)
 	for _, path := range hub.Paths {
 		mux.Handle(path, s.odata)
 	}

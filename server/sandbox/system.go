@@ -17,6 +17,7 @@ import (
 	"github.com/spile-hq/spile/server/sandbox/ddic"
 	"github.com/spile-hq/spile/server/sandbox/hub"
 	"github.com/spile-hq/spile/server/sandbox/openhub"
+	"github.com/spile-hq/spile/server/sandbox/plain"
 	"github.com/spile-hq/spile/server/sap/abap"
 	"github.com/spile-hq/spile/server/sap/rfc"
 )
@@ -29,6 +30,7 @@ type System struct {
 	odata   *hub.Hub
 	chains  *chains.Scheduler
 	openHub *openhub.Hub
+	plain   *plain.Adapter
 	// steps names the file in which the churn's steps are noted, if any.
 	steps       string
 	requests    chainMemory
@@ -77,6 +79,7 @@ func New(options Options) (*System, error) {
 		functions: map[string]function{}, types: map[string]*abap.Type{},
 		denied: map[authorisation]bool{}, connections: map[net.Conn]bool{},
 	}
+	s.plain = plain.New()
 	s.AddUser(options.User, options.Password)
 	s.ResetCounters()
 	if err := s.startChains(); err != nil {

@@ -38,6 +38,8 @@ var (
 	savePipeline   = rule{"pipeline.save", auth.Editor}
 	deletePipeline = rule{"pipeline.delete", auth.Editor}
 
+	generateTemplates = rule{"template.generate", auth.Viewer}
+
 	readSubscription      = rule{"subscription.read", auth.Operator}
 	terminateSubscription = rule{"subscription.terminate", auth.Editor}
 	reinitialize          = rule{"pipeline.reinitialize", auth.Editor}
