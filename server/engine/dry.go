@@ -29,6 +29,10 @@ func (t Task) dryRun(ctx context.Context) (*connector.Checkpoint, error) {
 	}
 	r.schema.Additive = t.Spec.Images == additiveImages
 	dry := &transfer{Task: &t, reading: r, destination: nowhere{}, schema: r.schema}
+	if runner, ok := t.Sink.(connector.DryRunner); ok {
+		dry.destination = runner.DryRun(t.Target, t.Log)
+		defer dry.destination.Close()
+	}
 	defer func() { dry.keys.Close() }()
 	defer dry.dropSorted()
 	if err := dry.addMapping(ctx); err != nil {
@@ -65,7 +69,7 @@ func (t *transfer) dryCheck() api.Check {
 	if t.Spec.Mode == deltaMode {
 		check.Detail += " All rows were read, as in a first load, and the delta's position is where it was."
 	}
-	if t.mapper == nil {
+	if _, checked := t.Sink.(connector.DryRunner); !checked && t.mapper == nil {
 		check.Detail += " The destination was not opened, so its own limits are not checked."
 	}
 	return check

@@ -107,7 +107,7 @@ func Document(title string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, name := range []string{"base", "layout", "controls", "content", "pages", "steps", "mapping", "function"} {
+		for _, name := range []string{"base", "layout", "controls", "content", "pages", "steps", "message", "mapping", "function"} {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<link rel=\"stylesheet\" href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -143,7 +143,7 @@ func Document(title string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, name := range []string{"third_party/htmx/htmx.min", "third_party/idiomorph/idiomorph-ext.min", "js/live", "js/forms", "js/steps", "js/mapping", "js/call", "js/picks", "js/keyboard"} {
+		for _, name := range []string{"third_party/htmx/htmx.min", "third_party/idiomorph/idiomorph-ext.min", "js/live", "js/forms", "js/steps", "js/message", "js/mapping", "js/call", "js/picks", "js/keyboard"} {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<script defer src=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

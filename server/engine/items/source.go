@@ -158,11 +158,11 @@ func (s *source) Plan(ctx context.Context, request connector.ReadRequest) (*conn
 		return nil, err
 	}
 	ownKey := p.items.Project(p.items.Keys()).Names()
-	headers := connector.ReadRequest{Subject: request.Subject, Preview: request.Preview, Log: request.Log}
+	headers := connector.ReadRequest{Subject: request.Subject, Preview: request.Preview, DryRun: request.DryRun, Log: request.Log}
 	headers.Columns = slices.DeleteFunc(p.header.Names(), func(name string) bool {
 		return !slices.Contains(request.Columns, name) && !slices.Contains(p.headerKey, name)
 	})
-	items := connector.ReadRequest{Subject: s.subject, Preview: request.Preview, Log: request.Log}
+	items := connector.ReadRequest{Subject: s.subject, Preview: request.Preview, DryRun: request.DryRun, Log: request.Log}
 	items.Columns = slices.DeleteFunc(p.items.Names(), func(name string) bool {
 		return !slices.Contains(request.Columns, p.names[name]) && !slices.Contains(p.itemKey, name) && !slices.Contains(ownKey, name)
 	})
