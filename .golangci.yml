@@ -93,6 +93,7 @@ linters:
             - github.com/spile-hq/spile/server/connector
             - github.com/spile-hq/spile/server/engine
             - github.com/spile-hq/spile/server/jobs
+            - github.com/spile-hq/spile/server/schedule
             - github.com/spile-hq/spile/server/store
           deny: *ours
         service:

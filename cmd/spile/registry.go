@@ -28,6 +28,7 @@ import (
 	"github.com/spile-hq/spile/server/source/openhub"
 	"github.com/spile-hq/spile/server/source/query"
 	"github.com/spile-hq/spile/server/source/table"
+	"github.com/spile-hq/spile/server/source/topic"
 	"github.com/spile-hq/spile/server/source/xmla"
 )
 
@@ -58,6 +59,7 @@ var registry = &connector.Registry{
 		chain.Kind,
 		postgresdb.Tables,
 		postgresdb.Queries,
+		topic.Kind,
 		xmla.Kind,
 		xmla.BWKind,
 		mysqldb.Tables,

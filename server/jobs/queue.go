@@ -61,6 +61,7 @@ type Queue struct {
 	inserter *river.Client[pgx.Tx]
 	gate     *gate
 	links    links
+	watches  watches
 }
 
 // New checks the settings and returns a queue that does no work yet.
@@ -117,6 +118,7 @@ func (q *Queue) Work(ctx context.Context) error {
 		return fmt.Errorf("start the workers: %w", err)
 	}
 	q.sweepUntilDone(ctx)
+	q.watches.Wait()
 	return client.StopAndCancel(lasting)
 }
 

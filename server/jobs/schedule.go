@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/spile-hq/spile/server/schedule"
 	"github.com/spile-hq/spile/server/store"
 )
 
@@ -12,7 +13,11 @@ import (
 func (q *Queue) StartDue(ctx context.Context) error {
 	pipelines, err := q.store.DuePipelines(ctx)
 	for _, pipeline := range pipelines {
-		failure := q.store.Advance(ctx, pipeline, func(tx *store.Store) error {
+		failure := q.store.Advance(ctx, pipeline, func(tx *store.Store, rule schedule.Rule) error {
+			if rule.Continuous {
+				q.watch(ctx, pipeline)
+				return nil
+			}
 			_, err := q.StartRun(ctx, tx, store.RunRequest{Pipeline: pipeline, StartedBy: store.Scheduler})
 			return err
 		})

@@ -16,13 +16,15 @@ const (
 	maxInterval = 366 * 24 * time.Hour
 	maxLength   = 200
 	allHours    = 1<<24 - 1
-	examples    = `a schedule looks like "*/15 * * * *", "every 15m" or "after PIPELINE"`
+	examples    = `a schedule looks like "*/15 * * * *", "every 15m", "after PIPELINE" or "continuous"`
 )
 
 // Rule is a parsed schedule.
 type Rule struct {
 	// After names the pipeline whose success makes this one due. Such a rule has no times.
 	After string
+	// Continuous means that at its times the source is only asked whether a run is worth it.
+	Continuous bool
 
 	every time.Duration
 	// cron is evaluated on wall-clock times that pose as UTC, so it never meets a change of offset.
@@ -30,7 +32,7 @@ type Rule struct {
 	zone *time.Location
 }
 
-// Parse reads a cron expression, "every DURATION" or "after PIPELINE". Cron times are those of the zone.
+// Parse reads a cron expression, "every DURATION", "after PIPELINE" or "continuous". Cron times are those of the zone.
 func Parse(text string, zone *time.Location) (Rule, error) {
 	words := strings.Fields(text)
 	if len(words) == 0 || len(text) > maxLength {
@@ -42,6 +44,8 @@ func Parse(text string, zone *time.Location) (Rule, error) {
 			return Rule{}, errors.New(`"after" takes the name of one pipeline`)
 		}
 		return Rule{After: words[1]}, nil
+	case first == "continuous" && len(words) == 1:
+		return Rule{Continuous: true, every: time.Second}, nil
 	case first == "every", first == "@every":
 		every, err := time.ParseDuration(strings.Join(words[1:], ""))
 		if err != nil || every < MinInterval || every > maxInterval {

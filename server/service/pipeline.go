@@ -149,7 +149,10 @@ func (s *Service) checkPipeline(ctx context.Context, st *store.Store, spec api.P
 	if err := s.checkActions(ctx, st, spec, from); err != nil {
 		return err
 	}
-	return atStep(engine.Check(spec, from, to))
+	if err := engine.Check(spec, from, to); err != nil {
+		return atStep(err)
+	}
+	return checkContinuous(spec, from)
 }
 
 // openToCheck does not use the queue's links, which know neither a paused connection nor one that

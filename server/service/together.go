@@ -43,6 +43,17 @@ func checkSchedule(spec api.PipelineSpec) error {
 	return nil
 }
 
+func checkContinuous(spec api.PipelineSpec, from *connector.Link) error {
+	if rule, _ := schedule.Parse(spec.Schedule, time.UTC); !rule.Continuous { // Having no schedule is the only error left.
+		return nil
+	}
+	source, subject, err := from.Subject(spec.From, spec.Amounts)
+	if _, watches := source.(connector.Watcher); err == nil && (!watches || !spec.OwnDeltas()) {
+		return invalid("schedule", `a continuous pipeline reads a Kafka topic in mode delta; for %s, use a schedule such as "every 1m"`, subject.Object)
+	}
+	return err
+}
+
 // leaderOf names the pipeline after which this one runs, if any.
 func leaderOf(spec api.PipelineSpec) string {
 	rule, _ := schedule.Parse(spec.Schedule, time.UTC) // Having no schedule is the only error left.

@@ -126,7 +126,7 @@ func (s *Store) DuePipelines(ctx context.Context) (names []string, err error) {
 
 // Advance moves a pipeline's schedule on if that is called for. If a run is due, start makes it in
 // the same transaction, so that each due time gives one run however many processes find it.
-func (s *Store) Advance(ctx context.Context, pipeline string, start func(tx *Store) error) error {
+func (s *Store) Advance(ctx context.Context, pipeline string, start func(tx *Store, rule schedule.Rule) error) error {
 	return s.InTx(ctx, func(tx *Store) error {
 		id, err := tx.lockPipeline(ctx, pipeline)
 		if err != nil {
@@ -154,6 +154,6 @@ func (s *Store) Advance(ctx context.Context, pipeline string, start func(tx *Sto
 		if err != nil || !a.due {
 			return err
 		}
-		return start(tx)
+		return start(tx, rule)
 	})
 }

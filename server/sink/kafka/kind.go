@@ -6,10 +6,7 @@
 package kafka
 
 import (
-	"context"
 	"slices"
-
-	"github.com/dustin/go-humanize/english"
 
 	"github.com/spile-hq/spile/server/connector"
 	"github.com/spile-hq/spile/server/sink/kafka/cluster"
@@ -31,21 +28,11 @@ var Kind = connector.SinkKind{
 			Help: "The name of a partly published load whose spool is lost, as the failed run gives it. Its rows are read and published again."},
 	},
 	Check: func(target connector.Target) error { return cluster.CheckTopicName(target.Object.Name) },
-	List:  listTopics,
+	List:  cluster.List,
 	New:   func(system connector.System) connector.Sink { return sink{system.(*cluster.Cluster)} },
 }
 
 type sink struct{ cluster *cluster.Cluster }
-
-func listTopics(ctx context.Context, system connector.System, yield func(connector.Entry) error) error {
-	topics, err := system.(*cluster.Cluster).Topics(ctx)
-	for i := 0; i < len(topics) && err == nil; i++ {
-		err = yield(connector.Entry{
-			Object: connector.Object{Kind: "topic", Name: topics[i].Topic}, Description: english.Plural(len(topics[i].Partitions), "partition", ""),
-		})
-	}
-	return err
-}
 
 func formatNames() (names []string) {
 	for _, format := range record.Formats {

@@ -8,6 +8,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/spile-hq/spile/server/connector"
+	"github.com/spile-hq/spile/server/sink/kafka/cluster"
 )
 
 const (
@@ -68,15 +69,15 @@ func (d *destination) ledgerRecords(next ledger) ([]*kgo.Record, error) {
 // It reads uncommitted records and applies the transactions' markers itself. A broker would hold
 // committed ones back behind any other pipeline's open transaction, such as that of a killed worker.
 func (d *destination) readLedger(ctx context.Context) (ledger, error) {
-	starts, ends, err := d.bounds(ctx, d.checkpoints.Name)
+	starts, ends, err := cluster.Bounds(ctx, d.producer.Client, d.checkpoints.Name)
 	if err != nil {
 		return ledger{}, err
 	}
 	var found ledger
 	entries := map[string]*ledgerEntry{d.checkpointKey(): &found.Done, d.progressKey(): &found.Open}
 	committed, undecided := map[string][]byte{}, map[int64][]*kgo.Record{}
-	ends = offsets{ledgerPartition: ends[ledgerPartition]}
-	err = d.scan(ctx, d.checkpoints.Name, starts, ends, kgo.ReadUncommitted(), func(r *kgo.Record) {
+	ends = cluster.Offsets{ledgerPartition: ends[ledgerPartition]}
+	err = d.cluster.Scan(ctx, d.checkpoints.Name, starts, ends, func(r *kgo.Record) error {
 		if r.Attrs.IsControl() && !isCommitMarker(r) {
 			delete(undecided, r.ProducerID)
 		} else if entries[string(r.Key)] != nil {
@@ -89,6 +90,7 @@ func (d *destination) readLedger(ctx context.Context) (ledger, error) {
 			}
 			delete(undecided, r.ProducerID)
 		}
+		return nil
 	})
 	if err == nil && len(undecided) > 0 {
 		err = stillOpen(d.checkpoints.Name)

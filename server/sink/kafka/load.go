@@ -12,6 +12,7 @@ import (
 	"github.com/spile-hq/spile/server/connector"
 	"github.com/spile-hq/spile/server/connector/killpoint"
 	"github.com/spile-hq/spile/server/format"
+	"github.com/spile-hq/spile/server/sink/kafka/cluster"
 	"github.com/spile-hq/spile/server/sink/kafka/record"
 	"github.com/spile-hq/spile/server/sink/spool"
 )
@@ -31,7 +32,7 @@ type load struct {
 	spooled   digest
 	buffer    []byte
 	// before is where each partition ended when the commit began.
-	before offsets
+	before cluster.Offsets
 }
 
 func (d *destination) Begin(ctx context.Context, schema *batch.Schema) (connector.Load, error) {
@@ -154,7 +155,7 @@ func (l *load) Commit(ctx context.Context, checkpoint connector.Checkpoint) (err
 		return diskFault(err)
 	}
 	killpoint.Reach("kafka.spooled")
-	if _, l.before, err = d.bounds(ctx, d.topic.Name); err != nil {
+	if _, l.before, err = cluster.Bounds(ctx, d.producer.Client, d.topic.Name); err != nil {
 		return d.cluster.Explain(err)
 	}
 	// From here on only the ledger can tell whether the spool is still needed.

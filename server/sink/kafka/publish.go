@@ -122,7 +122,7 @@ func (t *transaction) flush(ctx context.Context) error {
 func (p *publication) transact(ctx context.Context, budget int) (int, error) {
 	d := p.d
 	// By then the brokers have aborted it, so they can only be away.
-	ctx, cancel := context.WithTimeout(ctx, d.producer.Limit+patience)
+	ctx, cancel := context.WithTimeout(ctx, d.producer.Limit+cluster.Patience)
 	defer cancel()
 	t, err := begin(d.producer.Client)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/spile-hq/spile/server/connector"
+	"github.com/spile-hq/spile/server/sink/kafka/cluster"
 	"github.com/spile-hq/spile/server/sink/spool"
 )
 
@@ -39,7 +40,7 @@ func (d *destination) finishOpenLoad(ctx context.Context) error {
 // giveUp takes the open load out of the ledger, so that the pipeline goes on from the checkpoint before it.
 func (p *publication) giveUp(ctx context.Context) error {
 	d := p.d
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, cluster.Patience)
 	defer cancel()
 	t, err := begin(d.producer.Client)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/spile-hq/spile/server/connector"
+	"github.com/spile-hq/spile/server/sink/kafka/cluster"
 )
 
 // digest stands for a set of records in any order, since partitions are read side by side.
@@ -29,16 +30,17 @@ func (l *load) Verify(ctx context.Context) error {
 	if err := d.topic.Require(kmsg.ACLOperationRead); err != nil {
 		return unverifiable(err)
 	}
-	_, ends, err := d.bounds(ctx, d.topic.Name)
+	_, ends, err := cluster.Bounds(ctx, d.producer.Client, d.topic.Name)
 	if err != nil {
 		return unverifiable(err)
 	}
 	var found digest
-	err = d.scan(ctx, d.topic.Name, l.before, ends, kgo.ReadCommitted(), func(r *kgo.Record) {
+	err = d.cluster.Scan(ctx, d.topic.Name, l.before, ends, func(r *kgo.Record) error {
 		if isOfRun(r, d.Writer.Run) {
 			found.add(r.Key, r.Value)
 		}
-	})
+		return nil
+	}, kgo.FetchIsolationLevel(kgo.ReadCommitted()))
 	switch {
 	case err != nil:
 		return unverifiable(err)
@@ -54,7 +56,7 @@ func (l *load) Verify(ctx context.Context) error {
 }
 
 func (l *load) mayBeCleanedUp(ctx context.Context) bool {
-	starts, _, err := l.d.bounds(ctx, l.d.topic.Name)
+	starts, _, err := cluster.Bounds(ctx, l.d.producer.Client, l.d.topic.Name)
 	for partition, start := range starts {
 		if start > l.before[partition] {
 			return true

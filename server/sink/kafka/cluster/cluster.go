@@ -10,6 +10,7 @@ import (
 	"net"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -53,7 +54,7 @@ var Kind = connector.SystemKind{
 	},
 }
 
-// Cluster is an open connection. It holds no socket to a broker: each user makes its own client.
+// Cluster is an open connection. Whoever reads or writes records makes a client of their own.
 type Cluster struct {
 	// Registry is nil if the connection names none.
 	Registry          *Registry
@@ -69,6 +70,10 @@ type Cluster struct {
 	user      string
 	mechanism sasl.Mechanism // nil without a user
 	logons    *connector.Logons
+
+	mu sync.Mutex
+	// shared is nil until [Cluster.Shared] is called.
+	shared *kgo.Client
 }
 
 func open(connection connector.Connection) (connector.System, error) {
@@ -206,8 +211,23 @@ func (c *Cluster) reachSeed(ctx context.Context, client *kgo.Client) (err error)
 	return c.Explain(fmt.Errorf("reaching %s: %w", strings.Join(c.seeds, ", "), err))
 }
 
+// Shared returns a client for frequent small questions, which the caller must not close.
+func (c *Cluster) Shared(ctx context.Context) (client *kgo.Client, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.shared == nil {
+		c.shared, err = c.Connect(ctx)
+	}
+	return c.shared, err
+}
+
 // Close implements connector.System.
 func (c *Cluster) Close() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.shared != nil {
+		c.shared.Close()
+	}
 	if c.Registry != nil {
 		c.Registry.web.CloseIdleConnections()
 	}

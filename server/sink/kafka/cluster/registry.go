@@ -54,6 +54,15 @@ func (r *Registry) Register(ctx context.Context, subject string, schema sr.Schem
 	return id, explainRegistry("registering the schema of "+subject, err)
 }
 
+// Schema returns the schema with an id, or nil if the registry has none.
+func (r *Registry) Schema(ctx context.Context, id int) (*sr.Schema, error) {
+	schema, err := r.client.SchemaByID(ctx, id)
+	if refusal, ok := errors.AsType[*sr.ResponseError](err); ok && refusal.StatusCode == http.StatusNotFound {
+		return nil, nil
+	}
+	return &schema, explainRegistry(fmt.Sprintf("reading schema %d", id), err)
+}
+
 // Versions returns the text of every schema of a subject, oldest first.
 func (r *Registry) Versions(ctx context.Context, subject string) ([]string, error) {
 	versions, err := r.client.SubjectVersions(ctx, subject)

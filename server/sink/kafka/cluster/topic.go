@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -71,6 +72,18 @@ func (n NewTopic) create(ctx context.Context, request creation) error {
 
 // DescribeTopic fails with kerr.UnknownTopicOrPartition if there is no such topic.
 func DescribeTopic(ctx context.Context, client *kgo.Client, name string) (Topic, error) {
+	topic, err := FindTopic(ctx, client, name)
+	if err != nil {
+		return Topic{}, err
+	}
+	if err := topic.readConfigs(ctx, client); err != nil {
+		return Topic{}, fmt.Errorf("reading the settings of topic %s (right DescribeConfigs): %w", name, err)
+	}
+	return topic, nil
+}
+
+// FindTopic is [DescribeTopic] without the topic's settings, to which a reader needs no right.
+func FindTopic(ctx context.Context, client *kgo.Client, name string) (Topic, error) {
 	request := kmsg.NewPtrMetadataRequest()
 	request.Topics, request.IncludeTopicAuthorizedOperations = []kmsg.MetadataRequestTopic{{Topic: &name}}, true
 	reply, err := request.RequestWith(ctx, client)
@@ -83,11 +96,7 @@ func DescribeTopic(ctx context.Context, client *kgo.Client, name string) (Topic,
 	if err != nil {
 		return Topic{}, fmt.Errorf("describing topic %s: %w", name, err)
 	}
-	topic := Topic{Name: name, ID: kadm.TopicID(reply.Topics[0].TopicID).String(), operations: reply.Topics[0].AuthorizedOperations}
-	if err := topic.readConfigs(ctx, client); err != nil {
-		return Topic{}, fmt.Errorf("reading the settings of topic %s (right DescribeConfigs): %w", name, err)
-	}
-	return topic, nil
+	return Topic{Name: name, ID: kadm.TopicID(reply.Topics[0].TopicID).String(), operations: reply.Topics[0].AuthorizedOperations}, nil
 }
 
 func (t *Topic) readConfigs(ctx context.Context, client *kgo.Client) error {
@@ -181,4 +190,18 @@ func (c *Cluster) Topics(ctx context.Context) ([]kadm.TopicDetail, error) {
 	}
 	delete(topics, c.CheckpointTopic)
 	return topics.Sorted(), nil
+}
+
+// List yields the topics of a [Cluster] for the catalogue.
+func List(ctx context.Context, system connector.System, yield func(connector.Entry) error) error {
+	topics, err := system.(*Cluster).Topics(ctx)
+	for i := 0; i < len(topics) && err == nil; i++ {
+		err = yield(Entry(topics[i].Topic, len(topics[i].Partitions)))
+	}
+	return err
+}
+
+// Entry is a topic's line in the catalogue.
+func Entry(name string, partitions int) connector.Entry {
+	return connector.Entry{Object: connector.Object{Kind: "topic", Name: name}, Description: english.Plural(partitions, "partition", "")}
 }

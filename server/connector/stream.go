@@ -1,0 +1,19 @@
+package connector
+
+import (
+	"context"
+	"time"
+)
+
+// Watcher is a Source that can tell cheaply whether a read of changes is worth starting, which makes
+// its pipelines fit to run continuously.
+type Watcher interface {
+	// Ready reports whether enough waits after position, given how long ago the last run ended.
+	Ready(ctx context.Context, subject Subject, position Position, idle time.Duration) (bool, error)
+}
+
+// Learner is a Source whose objects declare no fields. It finds them in the rows, and keeps them in its position.
+type Learner interface {
+	// DescribeAt is [Source.Describe] for a read of changes that goes on from position.
+	DescribeAt(ctx context.Context, subject Subject, position Position) (*Description, error)
+}

@@ -1,0 +1,126 @@
+package topic
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/twmb/franz-go/pkg/sr"
+
+	"github.com/spile-hq/spile/server/batch"
+	"github.com/spile-hq/spile/server/connector"
+	"github.com/spile-hq/spile/server/sink/kafka/cluster"
+)
+
+// member is one field of one record. A JSON null has no type.
+type member struct {
+	name string
+	batch.Type
+	null bool
+	// text is canonical for the type.
+	text []byte
+}
+
+// decoder reads a record's key or value.
+type decoder func(data []byte) ([]member, error)
+
+// schemas holds a decoder for each id of the registry that records have named.
+type schemas struct {
+	registry *cluster.Registry
+	byID     sync.Map
+}
+
+// decode tells a record that cannot be read, which is a bad value, from a failure to find out.
+func (s *schemas) decode(ctx context.Context, data []byte) (members []member, bad, err error) {
+	read := decodeJSON
+	if id, payload, unframed := new(sr.ConfluentHeader).DecodeID(data); unframed == nil {
+		if read, err = s.decoderFor(ctx, id); err != nil {
+			return nil, nil, err
+		}
+		data = payload
+	}
+	members, bad = read(data)
+	for i, m := range members {
+		// Spile's own topics have columns whose names a pipeline needs for itself.
+		if m.name == batch.OpColumn || m.name == batch.SeqColumn || slices.ContainsFunc(metadataFields, func(f batch.Field) bool { return f.Name == m.name }) {
+			members[i].name = ownPrefix + m.name
+		}
+	}
+	return members, bad, nil
+}
+
+const ownPrefix = "source"
+
+func (s *schemas) decoderFor(ctx context.Context, id int) (decoder, error) {
+	if known, ok := s.byID.Load(id); ok {
+		return known.(decoder), nil
+	}
+	if s.registry == nil {
+		return nil, connector.Invalid("a record names schema %d of a registry, but the connection has no registry_url", id)
+	}
+	schema, err := s.registry.Schema(ctx, id)
+	var read decoder
+	switch {
+	case err != nil:
+		return nil, err
+	case schema == nil:
+		return func([]byte) ([]member, error) { return nil, fmt.Errorf("the registry has no schema %d", id) }, nil
+	case schema.Type == sr.TypeJSON:
+		read = decodeJSON
+	case schema.Type != sr.TypeAvro || len(schema.References) > 0:
+		return nil, connector.Invalid("schema %d is Protobuf or refers to other schemas; only JSON and self-contained Avro can be read", id)
+	default:
+		if read, err = avroDecoder(schema.Schema); err != nil {
+			return nil, connector.Invalid("schema %d: %w", id, err)
+		}
+	}
+	s.byID.Store(id, read)
+	return read, nil
+}
+
+// decodeJSON keeps numbers as their digits, and objects and arrays as JSON text.
+func decodeJSON(data []byte) (members []member, err error) {
+	tokens := jsontext.NewDecoder(bytes.NewBuffer(data))
+	if first, err := tokens.ReadToken(); err != nil || first.Kind() != '{' {
+		return nil, errors.New("it is neither a JSON object nor Avro from a registry")
+	}
+	for {
+		name, err := tokens.ReadToken()
+		if err != nil {
+			return nil, notJSON(err)
+		}
+		if name.Kind() == '}' {
+			break
+		}
+		m := member{name: name.String(), Type: text}
+		value, err := tokens.ReadValue()
+		if err != nil {
+			return nil, notJSON(err)
+		}
+		switch m.text = value.Clone(); value.Kind() {
+		case 'n':
+			m.Type, m.null = batch.Type{}, true
+		case '"':
+			m.text, _ = jsontext.AppendUnquote(nil, value) // The decoder has checked it.
+		case '0':
+			m.Kind = batch.DecimalText
+		case 't', 'f':
+			m.Kind = batch.Bool
+		}
+		members = append(members, m)
+	}
+	if _, err := tokens.ReadToken(); !errors.Is(err, io.EOF) {
+		return nil, errors.New("more follows its JSON object")
+	}
+	return members, nil
+}
+
+func notJSON(err error) error {
+	return errors.New("its JSON is broken: " + strings.TrimPrefix(err.Error(), "jsontext: "))
+}
