@@ -53,6 +53,9 @@ func (c *runCommand) Run(ctx context.Context, std streams) error {
 	}
 	switch {
 	case run.Status == api.RunFailed && run.Failure != nil:
+		for _, answer := range run.Failure.Answers {
+			fmt.Fprintf(std.err, "%s: spile run %s --answer %s\n", plain(answer.Label), run.Pipeline, plain(answer.Answer))
+		}
 		return failureError(*run.Failure)
 	case run.Status.Ended() && run.Status != api.RunSucceeded:
 		return fmt.Errorf("run %d did not succeed", run.ID)

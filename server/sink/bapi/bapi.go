@@ -103,5 +103,5 @@ func (s *sink) Open(ctx context.Context, request connector.WriteRequest) (connec
 		refusal.Advice = "Use a native connection (sap://). If the function commits by itself, set the destination's option commit to self."
 		return nil, refusal
 	}
-	return saprows.Open(ctx, s.system, request, &receiver{sink: s, target: request.Target}, "what "+request.Object.Name+" writes")
+	return saprows.Open(ctx, s.system, request, &receiver{sink: s, target: request.Target}, "SAP for the rows that the run's log names")
 }

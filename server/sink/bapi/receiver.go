@@ -76,6 +76,18 @@ func (r *receiver) Send(ctx context.Context, delivery *outbox.Delivery, parcel o
 	}
 }
 
+// Ask can only tell a person what to look for, since SAP keeps no record of a call.
+func (r *receiver) Ask(ctx context.Context, delivery *outbox.Delivery, parcel outbox.Parcel) (outbox.Outcome, error) {
+	if err := r.prepare(ctx); err != nil {
+		return outbox.Unknown, err
+	}
+	call, err := r.table.NewCall(delivery, parcel)
+	if err == nil {
+		call.LogBounds()
+	}
+	return outbox.Unknown, err
+}
+
 // inUnitOfWork commits what work did, on its connection, unless it fails.
 func (r *receiver) inUnitOfWork(ctx context.Context, work func(*rfc.Session) error) error {
 	// A user who may not even look it up learns so before a document number is drawn.

@@ -227,3 +227,31 @@ func TestARefusedLogonAfterTheRowsLeavesThemInDoubt(t *testing.T) {
 	_, err := w.run("", "a")
 	require.ErrorContains(t, err, "it is unknown whether")
 }
+
+func TestARunInPartsGoesOnAfterThePartThatWasCutShort(t *testing.T) {
+	t.Parallel()
+	w := &world{dir: t.TempDir()}
+	request := connector.WriteRequest{Writer: connector.Writer{PipelineID: "1", Run: "1"}, Journal: w}
+	open := func() connector.Destination {
+		d, err := outbox.Open(t.Context(), request, outbox.Config{WorkDir: w.dir, Receiver: w})
+		require.NoError(t, err)
+		return d
+	}
+	commit := func(d connector.Destination, position string, rows ...string) error {
+		load, err := d.Begin(t.Context(), schema)
+		require.NoError(t, err)
+		require.NoError(t, load.Write(t.Context(), memorytest.Batch(schema, rows...)))
+		return load.Commit(t.Context(), connector.Checkpoint{Writer: request.Writer, Position: []byte(position), Partial: rows != nil})
+	}
+	d := open()
+	require.NoError(t, commit(d, "1", "a"))
+	w.failAt("before c", outbox.NotArrived(&connector.Error{Err: errBroken, Passing: true}))
+	require.Error(t, commit(d, "2", "b", "c"))
+	require.NoError(t, d.Close())
+
+	d = open()
+	require.EqualValues(t, "2", d.Checkpoint().Position)
+	require.NoError(t, commit(d, "3"))
+	require.Equal(t, []string{"a", "b", "c"}, w.got)
+	require.Contains(t, d.Checkpoint().Receipt.Checks[0].Detail, "3 rows in 3 batches")
+}

@@ -3,7 +3,6 @@ package outbox
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
 	"strings"
 
 	"github.com/spile-hq/spile/api"
@@ -43,12 +42,9 @@ func (d *destination) ask(ctx context.Context, cause error, advice string, optio
 	}
 	failure := explain(cause)
 	failure.Pause, failure.Passing, failure.Choices = true, false, nil
-	var spelled []string
+	failure.Advice = strings.TrimSpace(failure.Advice + " " + advice)
 	for _, option := range options {
-		answer := api.Answer{Label: option.label, Answer: string(option.verdict) + "-" + d.entry.Question}
-		failure.Answers = append(failure.Answers, answer)
-		spelled = append(spelled, fmt.Sprintf("%s (%s)", answer.Answer, strings.ToLower(answer.Label)))
+		failure.Answers = append(failure.Answers, api.Answer{Label: option.label, Answer: string(option.verdict) + "-" + d.entry.Question})
 	}
-	failure.Advice = strings.TrimSpace(fmt.Sprintf("%s %s To answer, run the pipeline with: %s.", failure.Advice, advice, strings.Join(spelled, ", or ")))
 	return failure
 }

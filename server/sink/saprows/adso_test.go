@@ -89,6 +89,7 @@ func TestF30BadCharactersAreCaughtBeforeAnythingIsSent(t *testing.T) {
 
 func TestF30AFailedActivationGivesBWsMessageAndTheRequest(t *testing.T) {
 	s := startOrders(t)
+	s.spec.Mode, s.spec.Delta = api.DeltaMode, &api.Delta{Method: "compare"}
 	s.SAP.DenyTable("RSALLOWEDCHAR")
 	require.NoError(t, s.in.Put([]string{"4", "10", "", "A$B", "0", "1.00", "EUR"}))
 	failure := s.fails("", "not activated", `"A$B" of characteristic ZSTATUS contains invalid characters`)
@@ -101,6 +102,7 @@ func TestF30AFailedActivationGivesBWsMessageAndTheRequest(t *testing.T) {
 	run := s.succeeds(s.answer(failure, "Try again"))
 	require.Len(t, s.active(), 4)
 	require.EqualValues(t, 4, run.Receipt.Written)
+	require.Zero(t, s.succeeds("").Receipt.Written)
 	require.Equal(t, 4, s.recordsLoaded(), "nothing was sent again")
 }
 

@@ -110,6 +110,12 @@ func (c *Call) report(messages []rfc.Message, indexes []int) error {
 	}
 }
 
+// LogBounds tells a person by which rows to recognise the parcel.
+func (c *Call) LogBounds() {
+	c.delivery.Log.Warn("Look for these rows in SAP", "batch", c.parcel.Number,
+		"first", c.table.describe(c.records[0]), "last", c.table.describe(c.records[len(c.records)-1]))
+}
+
 // describe names a row by its first values, since its number alone means little in a source without an order.
 func (t *Table) describe(row map[string]abap.Scalar) string {
 	var values []string

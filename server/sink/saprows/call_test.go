@@ -73,6 +73,7 @@ func TestALostCommitWaitsForAPerson(t *testing.T) {
 	s.SAP.Inject(sandbox.Fault{Function: commit, Drop: true, After: 1, Times: 1})
 	first := s.fails("", "it is unknown whether batch 1 of 2 (rows 1 to 2) arrived")
 	require.Len(t, s.paid(), 2)
+	require.Regexp(t, "Look for these rows in SAP.*PAYEE=", s.log(api.Run{ID: 1}))
 	second := s.fails(s.answer(first, "It arrived"), "it is unknown whether batch 2 of 2")
 	_, err := s.Client.StartRunWith(t.Context(), "p", "", api.RunOptions{Answer: s.answer(first, "It arrived")})
 	require.ErrorContains(t, err, "not waiting for the answer")
@@ -128,6 +129,11 @@ func TestADataSourceWaitsForAnOpenRequest(t *testing.T) {
 
 func TestADataSourceRepeatsOnlyTheBatchWhoseReplyWasLost(t *testing.T) {
 	s := startEvents(t)
+	overSOAP := api.ConnectionSpec{URL: s.SAP.URL, Password: s.SAP.Password, Options: api.Options{"allow_write": "true"}}
+	_, err := s.Client.SaveConnection(t.Context(), "soap", api.ConnectionInput{ConnectionSpec: overSOAP})
+	require.NoError(t, err)
+	s.spec.To.Connection = "soap"
+	require.Contains(t, s.Indexed().Counts, api.KindCount{Kind: "datasource", Title: "Web Service DataSources", Count: 1})
 	s.SAP.Inject(sandbox.Fault{Function: s.SAP.Events().Function, DropReply: true, After: 1, Times: 1})
 	run := s.succeeds("")
 	got := s.events()
