@@ -190,8 +190,14 @@ func TestStepsAroundALoadAreChecked(t *testing.T) {
 func TestChainsAndEventsThroughTheAPI(t *testing.T) {
 	t.Parallel()
 	s, ctx := withChains(t), t.Context()
+	s.Indexed()
+	found, err := s.Client.Search(ctx, api.CatalogQuery{Connection: servertest.SAPConnection, Kind: "chain", Text: "exchange rates"})
+	require.NoError(t, err)
+	require.Len(t, found.Items, 1)
+	require.Equal(t, "chain:ZRATES", found.Items[0].Object)
+
 	readOnly := api.ChainRef{Connection: servertest.SAPConnection, Chain: "ZHELD"}
-	_, err := s.Client.StartChain(ctx, readOnly, "")
+	_, err = s.Client.StartChain(ctx, readOnly, "")
 	require.ErrorContains(t, err, "does not allow writing")
 
 	var starts sync.WaitGroup
