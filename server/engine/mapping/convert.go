@@ -44,7 +44,8 @@ func conversionOf(from batch.Type, to batch.Field) conversion {
 		case to.Kind == batch.Date:
 			return appendDate(out, text)
 		case to.Kind == batch.Time && len(text) == 6:
-			text = append(scratch[:0], text[0], text[1], ':', text[2], text[3], ':', text[4], text[5])
+			scratch = append(scratch[:0], text[0], text[1], ':', text[2], text[3], ':', text[4], text[5])
+			text = scratch
 		case to.Kind == batch.Time && len(text) == 5:
 			text = append(append(scratch[:0], text...), ":00"...)
 		}

@@ -59,7 +59,7 @@ func (t *Target) LoadRules(ctx context.Context, reader *readtable.Reader) error 
 // readColumn reads a column that the system may lack, or keep from this user.
 func readColumn(ctx context.Context, reader *readtable.Reader, name, column string) (values []string, known bool, err error) {
 	table, err := reader.Table(ctx, name)
-	if err == nil && table.Type.FieldIndex(column) >= 0 {
+	if err == nil && table.FieldIndex(column) >= 0 {
 		err = reader.Rows(ctx, readtable.Lookup{Table: name, Columns: []string{column}}, func(row []string) error {
 			values = append(values, row[0])
 			return nil
