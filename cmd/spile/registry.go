@@ -21,8 +21,10 @@ import (
 	"github.com/spile-hq/spile/server/source/database/postgresdb"
 	"github.com/spile-hq/spile/server/source/database/snowflakedb"
 	"github.com/spile-hq/spile/server/source/database/sqlserverdb"
+	"github.com/spile-hq/spile/server/source/cube"
 	"github.com/spile-hq/spile/server/source/dso"
 	"github.com/spile-hq/spile/server/source/function"
+	"github.com/spile-hq/spile/server/source/infoobject"
 	"github.com/spile-hq/spile/server/source/odata"
 	"github.com/spile-hq/spile/server/source/odp"
 	"github.com/spile-hq/spile/server/source/openhub"
@@ -51,6 +53,8 @@ var registry = &connector.Registry{
 	Sources: []connector.SourceKind{
 		dso.Kind,
 		openhub.Kind,
+		cube.Kind,
+		infoobject.Kind,
 		odata.Kind,
 		odp.Kind,
 		table.Kind,

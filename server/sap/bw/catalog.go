@@ -1,8 +1,10 @@
-// Package bw reads SAP BW's metadata: DataStore objects, InfoObjects and InfoAreas.
+// Package bw reads SAP BW's metadata: DataStore objects, InfoCubes, InfoObjects and InfoAreas.
 package bw
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/spile-hq/spile/server/connector"
@@ -42,11 +44,11 @@ func (c *Catalog) Areas(ctx context.Context) (Areas, error) {
 			areas.parents[values[0]] = values[1]
 			return nil
 		})
-		if readtable.Optional(err) != nil {
+		if optional(err) != nil {
 			return areas, err
 		}
 		areas.texts, err = c.reader.Texts(ctx, "RSDAREAT", [3]string{"INFOAREA", "LANGU", "TXTLG"}, active, c.language)
-		return areas, readtable.Optional(err)
+		return areas, optional(err)
 	})
 }
 
@@ -62,3 +64,33 @@ func (a Areas) Path(name string) []connector.Folder {
 
 // isAbsent reports whether a call failed because the system has no such function.
 func isAbsent(err error) bool { return rfc.KeyOf(err) == "FU_NOT_FOUND" }
+
+// IsDenied reports whether the user may not call a function, or may not read a table.
+func IsDenied(err error) bool {
+	return rfc.KeyOf(err) == "RFC_NO_AUTHORITY" || rfc.KeyOf(err) == "NOT_AUTHORIZED"
+}
+
+// optional is [readtable.Optional] for a user who may not even call the table reader.
+func optional(err error) error {
+	if IsDenied(err) {
+		return nil
+	}
+	return readtable.Optional(err)
+}
+
+func hasMessage(err error, class, number string) bool {
+	failed, ok := errors.AsType[*rfc.Error](err)
+	return ok && slices.ContainsFunc(failed.Messages, func(m rfc.Message) bool { return m.Class == class && m.Number == number })
+}
+
+// isRefusal reports whether a BAPI has returned that the user lacks an authorisation.
+func isRefusal(err error) bool { return hasMessage(err, "RSM", "831") }
+
+// notFound quotes the cause if it is a BAPI's message.
+func notFound(name, what string, cause error) error {
+	err := fmt.Errorf("%s is not an active %s in this system", name, what)
+	if rfc.Is(cause, rfc.Returned) {
+		err = fmt.Errorf("%w (%s)", err, cause.Error())
+	}
+	return &connector.Error{Origin: connector.InSettings, NotFound: true, Err: err}
+}

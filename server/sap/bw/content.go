@@ -2,6 +2,7 @@ package bw
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +14,18 @@ import (
 	"github.com/spile-hq/spile/server/sap/abap"
 	"github.com/spile-hq/spile/server/sap/readtable"
 )
+
+// ErrNoTable is in the chain of the error for an object whose table cannot be named.
+var ErrNoTable = errors.New("it is not certain which table holds the data")
+
+// UniqueKey returns the InfoObjects that no two rows of a classic one share. A write-optimised one's
+// key is only a wish.
+func (d DSO) UniqueKey() []string {
+	if d.Model == WriteOptimised {
+		return nil
+	}
+	return d.Key
+}
 
 // TableName returns the name of one of the object's generated tables, such as "00" or "2", or
 // false if it is in a partner's namespace, whose tables cannot be derived.
@@ -41,7 +54,7 @@ func (d DSO) contentSuffix() string {
 func (c *Catalog) Content(ctx context.Context, dso DSO) (*readtable.Table, error) {
 	refuse := func(reason string) error {
 		return &connector.Error{
-			Origin: connector.InSource, Err: fmt.Errorf("it is not certain which table holds the data of DataStore object %s: %s", dso.Name, reason),
+			Origin: connector.InSource, Err: fmt.Errorf("%w of DataStore object %s: %s", ErrNoTable, dso.Name, reason),
 			Advice: "Look its tables up in BW and read the right one as table:NAME.",
 		}
 	}

@@ -37,6 +37,8 @@ type DSO struct {
 	Model                Model
 	// InfoObjects lists the fields of a classic one that was found by name.
 	InfoObjects []string
+	// Key and Navigation name those of them that are its key, and its navigation attributes, as 0CUSTOMER__0COUNTRY.
+	Key, Navigation []string
 }
 
 // ClassicDSO reads a row of BAPI_ODSO_GETLIST, or the answer of BAPI_ODSO_GETDETAIL.
@@ -48,28 +50,42 @@ func ClassicDSO(details abap.Struct, infoObjects []abap.Struct) DSO {
 	case "W":
 		dso.Model = WriteOptimised
 	}
-	for _, row := range infoObjects {
+	for _, row := range inOrder(infoObjects) {
 		dso.InfoObjects = append(dso.InfoObjects, row.Text("INFOOBJECT"))
+		if isSet(row.Text("KEYFLAG")) {
+			dso.Key = append(dso.Key, row.Text("INFOOBJECT"))
+		}
 	}
 	return dso
 }
 
 // DSOs returns the active DataStore objects whose name matches a pattern; see [readtable.Matching].
 func (c *Catalog) DSOs(ctx context.Context, pattern string) ([]DSO, error) {
-	dsos, err := c.advancedDSOs(ctx, readtable.Matching("ADSONM", pattern))
+	dsos, advancedErr := c.advancedDSOs(ctx, readtable.Matching("ADSONM", pattern))
+	if optional(advancedErr) != nil {
+		return nil, advancedErr
+	}
+	classic, err := c.classicDSOs(ctx)
 	if err != nil {
 		return nil, err
 	}
+	// A user who may not read tables still has the classic ones.
+	if advancedErr != nil && len(classic) == 0 {
+		return nil, advancedErr
+	}
+	dsos = append(dsos, slices.DeleteFunc(classic, func(dso DSO) bool { return !matches(pattern, dso.Name) })...)
+	slices.SortFunc(dsos, func(a, b DSO) int { return strings.Compare(a.Name, b.Name) })
+	return dsos, nil
+}
+
+func (c *Catalog) classicDSOs(ctx context.Context) (dsos []DSO, err error) {
 	output, err := c.client.Read(ctx, "BAPI_ODSO_GETLIST", abap.Struct{"OBJVERS": abap.Scalar(activeVersion)})
 	if err != nil && !isAbsent(err) {
 		return nil, err
 	}
 	for _, row := range output.Rows("ODSOBJECTLIST") {
-		if dso := ClassicDSO(row, nil); matches(pattern, dso.Name) {
-			dsos = append(dsos, dso)
-		}
+		dsos = append(dsos, ClassicDSO(row, nil))
 	}
-	slices.SortFunc(dsos, func(a, b DSO) int { return strings.Compare(a.Name, b.Name) })
 	return dsos, nil
 }
 
@@ -82,30 +98,36 @@ func matches(pattern, name string) bool {
 // DSO returns the active version of a DataStore object.
 func (c *Catalog) DSO(ctx context.Context, name string) (DSO, error) {
 	name = strings.ToUpper(name)
-	notFound := &connector.Error{Origin: connector.InSettings, NotFound: true, Err: fmt.Errorf("%s is not an active DataStore object in this system", name)}
+	const what = "DataStore object"
 	if abap.UTF16Len(name) > maxNameLength {
-		return DSO{}, notFound
+		return DSO{}, notFound(name, what, nil)
 	}
 	output, classicErr := c.client.Read(ctx, "BAPI_ODSO_GETDETAIL", abap.Struct{"ODSOBJECT": abap.Scalar(name), "OBJVERS": abap.Scalar(activeVersion)})
 	denied := rfc.KeyOf(classicErr) == "RFC_NO_AUTHORITY"
 	switch {
 	case classicErr == nil && output.Struct("DETAILS").Text("ODSOBJECT") == name:
-		return ClassicDSO(output.Struct("DETAILS"), output.Rows("INFOOBJECTS")), nil
+		dso := ClassicDSO(output.Struct("DETAILS"), output.Rows("INFOOBJECTS"))
+		for _, row := range output.Rows("NAVIGATIONATTRIBUTES") {
+			dso.Navigation = append(dso.Navigation, row.Text("ATRNAVNM"))
+		}
+		return dso, nil
 	case classicErr != nil && !denied && !isAbsent(classicErr) && !rfc.Is(classicErr, rfc.Returned):
 		return DSO{}, classicErr
 	}
 	advanced, err := c.advancedDSOs(ctx, readtable.Equal("ADSONM", name))
 	switch {
+	case IsDenied(err) && !denied:
+		unknown := connector.Explain(fmt.Errorf("%s is no classic DataStore object, and aDSOs cannot be looked up: %w", name, err), connector.InSource)
+		unknown.Advice = strings.TrimSpace(unknown.Advice + " An aDSO can also be read as cube:" + name + ", which needs no right to read tables.")
+		return DSO{}, unknown
 	case err != nil:
 		return DSO{}, err
 	case len(advanced) > 0:
 		return advanced[0], nil
 	case denied:
 		return DSO{}, classicErr
-	case rfc.Is(classicErr, rfc.Returned):
-		notFound.Err = fmt.Errorf("%w (%s)", notFound.Err, classicErr.Error())
 	}
-	return DSO{}, notFound
+	return DSO{}, notFound(name, what, classicErr)
 }
 
 const maxNameLength = 30

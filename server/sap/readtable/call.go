@@ -162,6 +162,9 @@ func (s *Scan) call(ctx context.Context, g *group, q query, b *batch.Batch) (*re
 	if errors.Is(err, errDelimiter) {
 		g.delimiter.CompareAndSwap(tried, tried+1)
 	}
+	if key := rfc.KeyOf(err); key == "NOT_AUTHORIZED" || key == "RFC_NO_AUTHORITY" {
+		s.reader.layouts.Forget(g.layoutKey) // The next read is then refused while it is planned.
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -1,34 +1,36 @@
-// Package dso reads BW's DataStore objects, classic and advanced, through their generated tables.
+// Package dso reads BW's DataStore objects, classic and advanced, through their generated tables or a BAPI.
 package dso
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/connector"
 	"github.com/spile-hq/spile/server/sap/bw"
+	"github.com/spile-hq/spile/server/sap/bw/provider"
 	"github.com/spile-hq/spile/server/sap/recent"
-	"github.com/spile-hq/spile/server/sap/sapsystem"
 	"github.com/spile-hq/spile/server/source/table"
+	"github.com/spile-hq/spile/server/source/warehouse"
 )
 
 const kindName = "dso"
 
 // Kind declares the source.
 var Kind = connector.SourceKind{
-	System: "sap", Kind: kindName, Title: "DataStore objects", Options: table.Options,
+	System: "sap", Kind: kindName, Title: "DataStore objects", Options: append([]connector.Option{warehouse.RouteOption}, table.Options...),
 	New: func(system connector.System) connector.Source {
-		sap, tables := system.(*sapsystem.System), table.NewTables(system)
-		return &source{tables: tables, catalog: bw.NewCatalog(sap.RFC(), tables.Reader, tables.Language), parallel: sap.MaxCalls()}
+		w := warehouse.New(system)
+		return &source{warehouse: w, tables: w.Tables, catalog: w.Catalog}
 	},
 }
 
 type source struct {
-	tables   *table.Tables
-	catalog  *bw.Catalog
-	parallel int
-	dsos     recent.Cache[bw.DSO]
+	warehouse *warehouse.Warehouse
+	tables    *table.Tables
+	catalog   *bw.Catalog
+	dsos      recent.Cache[bw.DSO]
 }
 
 func entryOf(dso bw.DSO, areas bw.Areas) connector.Entry {
@@ -57,28 +59,36 @@ func (s *source) List(ctx context.Context, pattern string, yield func(connector.
 }
 
 func (s *source) Describe(ctx context.Context, subject connector.Subject) (*connector.Description, error) {
-	dso, object, err := s.find(ctx, subject.Object.Name)
+	found, err := s.find(ctx, subject)
 	if err != nil {
 		return nil, err
 	}
-	schema, err := s.tables.Schema(ctx, object, subject)
+	schema, err := s.tables.Schema(ctx, &found.Object.Object, subject)
 	if err != nil {
 		return nil, err
 	}
-	properties := []api.Property{{Name: "Model", Value: string(dso.Model)}, {Name: "InfoArea", Value: dso.InfoArea}, {Name: "Read from", Value: object.Table.Name}}
-	properties = slices.DeleteFunc(append(properties, table.Properties(object.Table)...), func(p api.Property) bool { return p.Value == "" })
-	return &connector.Description{Entry: object.Entry, Schema: schema, Properties: properties}, nil
+	properties := []api.Property{{Name: "Model", Value: string(found.dso.Model)}, {Name: "InfoArea", Value: found.dso.InfoArea}}
+	properties = slices.Concat(properties, found.route.Properties(found.Table.Name, provider.DSOFunction), table.Properties(found.Table))
+	return &connector.Description{Entry: found.Entry, Schema: schema, Properties: warehouse.Known(properties)}, nil
 }
 
 func (s *source) Plan(ctx context.Context, request connector.ReadRequest) (*connector.Plan, error) {
-	dso, object, err := s.find(ctx, request.Object.Name)
+	found, err := s.find(ctx, request.Subject)
 	if err != nil {
 		return nil, err
 	}
 	if request.Delta {
-		return s.planDelta(ctx, dso, object, request)
+		return s.planDelta(ctx, found.dso, &found.Object.Object, request)
 	}
-	return s.tables.Plan(ctx, object, request)
+	return found.route.Plan(provider.DSOFunction,
+		func() (*connector.Plan, error) { return s.tables.Plan(ctx, &found.Object.Object, request) },
+		func() (*connector.Plan, error) { return s.warehouse.PlanDSO(ctx, found.dso, found.Object, request) })
+}
+
+// Sections implements connector.Detailer. The fields link their InfoObjects themselves.
+func (s *source) Sections(ctx context.Context, object connector.Object) ([]api.Section, error) {
+	dso, err := s.dso(ctx, object.Name)
+	return warehouse.NavigationSections(dso.Navigation), err
 }
 
 // Now implements connector.Clock.
@@ -86,19 +96,44 @@ func (s *source) Now(ctx context.Context, subject connector.Subject) (connector.
 	return s.tables.Now(ctx, subject)
 }
 
-func (s *source) find(ctx context.Context, name string) (bw.DSO, *table.Object, error) {
-	dso, err := s.dsos.Current(ctx, name, func() (bw.DSO, error) { return s.catalog.DSO(ctx, name) })
+func (s *source) dso(ctx context.Context, name string) (bw.DSO, error) {
+	return s.dsos.Current(ctx, name, func() (bw.DSO, error) { return s.catalog.DSO(ctx, name) })
+}
+
+// object is a DataStore object with the routes by which it can be read.
+type object struct {
+	*warehouse.Object
+	dso   bw.DSO
+	route warehouse.Route
+}
+
+func (s *source) find(ctx context.Context, subject connector.Subject) (*object, error) {
+	dso, err := s.dso(ctx, subject.Object.Name)
 	if err != nil {
-		return dso, nil, err
+		return nil, err
 	}
-	content, err := s.catalog.Content(ctx, dso)
-	if err != nil {
-		return dso, nil, err
-	}
-	infoObjects, err := s.catalog.Fields(ctx, dso, content, s.parallel)
-	if err != nil {
-		return dso, nil, err
+	found := &object{dso: dso, route: warehouse.RouteOf(subject.Options)}
+	if dso.Advanced && found.route == warehouse.ByFunction {
+		refusal := connector.Invalid("%s is an aDSO, which %s cannot read", dso.Name, provider.DSOFunction)
+		refusal.Advice = "Read it as cube:" + dso.Name + ", which needs no right to read tables either."
+		return nil, refusal
+	} else if dso.Advanced {
+		found.route = warehouse.ByTable
 	}
 	areas, err := s.catalog.Areas(ctx)
-	return dso, &table.Object{Entry: entryOf(dso, areas), Table: content, Details: table.DetailsOf(infoObjects)}, err
+	if err != nil {
+		return nil, err
+	}
+	// Both routes take their columns from the dictionary, which any user may ask, so that they agree.
+	content, err := s.catalog.Content(ctx, dso)
+	if errors.Is(err, bw.ErrNoTable) && found.route != warehouse.ByTable {
+		found.route = warehouse.ByFunction
+		found.Object, err = s.warehouse.Assemble(ctx, entryOf(dso, areas), dso.InfoObjects, dso.UniqueKey())
+		return found, err
+	} else if err != nil {
+		return nil, err
+	}
+	infoObjects, err := s.catalog.Fields(ctx, dso, content, s.warehouse.Parallel)
+	found.Object = warehouse.NewObject(entryOf(dso, areas), content, infoObjects)
+	return found, err
 }

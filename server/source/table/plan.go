@@ -89,27 +89,12 @@ func (r *read) prepare(ctx context.Context) (residual filter.Expr, err error) {
 	if r.inOrder {
 		scan.Parallel = 1
 	}
-	// The scan adds the key, so an amount in the key needs its currency too.
-	names := slices.Clone(r.request.Columns)
 	for _, field := range r.schema.Fields {
 		scan.Currencies[field.Name] = field.Currency
-		if field.Key && field.Amount != "" {
-			names = append(names, field.Name)
-		}
 	}
 	var added []string
-	for _, name := range names {
-		position := r.schema.Index(name)
-		if position < 0 {
-			return nil, connector.Invalid("%s has no field %q", r.schema.Name, name)
-		}
-		for _, needed := range []string{name, r.schema.Fields[position].Currency} {
-			if a := r.added[needed]; a != nil && !slices.Contains(added, needed) {
-				added, scan.Columns = append(added, needed), append(scan.Columns, a.key...)
-			} else if a == nil && needed != "" {
-				scan.Columns = append(scan.Columns, needed)
-			}
-		}
+	if scan.Columns, added, err = r.needed(); err != nil {
+		return nil, err
 	}
 	if scan.Columns == nil { // A fixed currency alone still needs its rows.
 		scan.Columns = []string{r.table.Fields[0].Name}
@@ -126,12 +111,42 @@ func (r *read) prepare(ctx context.Context) (residual filter.Expr, err error) {
 	if r.scan, err = r.Reader.Prepare(ctx, scan); err != nil {
 		return nil, err
 	}
-	var positions []int
-	for _, name := range slices.Concat(r.scan.Schema.Names(), added) {
-		positions = append(positions, r.schema.Index(name))
+	r.project(slices.Concat(r.scan.Schema.Names(), added))
+	return readtable.Both(append(local, r.scan.Residual)...), nil
+}
+
+// needed returns the table's columns that the request takes, some of them twice, and the currencies to add.
+func (r *read) needed() (own, added []string, err error) {
+	// The key is always read, so an amount in the key needs its currency too.
+	names := slices.Clone(r.request.Columns)
+	for _, field := range r.schema.Fields {
+		if field.Key && field.Amount != "" {
+			names = append(names, field.Name)
+		}
+	}
+	for _, name := range names {
+		position := r.schema.Index(name)
+		if position < 0 {
+			return nil, nil, connector.Invalid("%s has no field %q", r.schema.Name, name)
+		}
+		for _, needed := range []string{name, r.schema.Fields[position].Currency} {
+			if a := r.added[needed]; a != nil && !slices.Contains(added, needed) {
+				added, own = append(added, needed), append(own, a.key...)
+			} else if a == nil && needed != "" {
+				own = append(own, needed)
+			}
+		}
+	}
+	return own, added, nil
+}
+
+// project settles the columns of the batches.
+func (r *read) project(names []string) {
+	positions := make([]int, len(names))
+	for i, name := range names {
+		positions[i] = r.schema.Index(name)
 	}
 	r.out = r.schema.Project(positions)
-	return readtable.Both(append(local, r.scan.Residual)...), nil
 }
 
 // computed reports whether a column's values are not those that SAP stores.

@@ -23,10 +23,13 @@ type Tables struct {
 	Reader *readtable.Reader
 	// Language is SAP's key of the logon language.
 	Language string
+	// AskDecimals gets the currencies' decimals from BAPIs if the user may not read TCURX.
+	AskDecimals bool
 
 	client   *rfc.Client
 	parallel int
 	decimals recent.Cache[currency.Decimals]
+	asked    recent.Cache[currency.Decimals]
 }
 
 // NewTables returns the tables of a system of kind "sap". It does no I/O.
@@ -169,7 +172,13 @@ func (t *Tables) makeBusiness(ctx context.Context, s *shape, table *readtable.Ta
 	}
 	var loadErr error
 	s.decimals, loadErr = t.decimals.Current(ctx, "", func() (currency.Decimals, error) { return currency.Load(ctx, t.Reader) })
-	if loadErr != nil && rfc.KeyOf(loadErr) != "NOT_AUTHORIZED" {
+	denied := rfc.KeyOf(loadErr) == "NOT_AUTHORIZED" || t.AskDecimals && rfc.KeyOf(loadErr) == "RFC_NO_AUTHORITY"
+	if denied && t.AskDecimals {
+		// It takes a call per currency, so runs share the answer for a while.
+		s.decimals, loadErr = t.asked.Get("", func() (currency.Decimals, error) { return currency.Ask(ctx, t.client, t.parallel) })
+		denied = slices.Contains([]string{"RFC_NO_AUTHORITY", "FU_NOT_FOUND"}, rfc.KeyOf(loadErr))
+	}
+	if loadErr != nil && !denied {
 		return fmt.Errorf("the decimals of currencies: %w", loadErr)
 	}
 	for i := range s.schema.Fields {
