@@ -47,7 +47,7 @@ func (p CatalogPage) pager() templ.Component {
 // counts sums the catalogues' counts by kind.
 func (p CatalogPage) counts() (kinds []api.KindCount, total int64) {
 	for _, catalog := range p.Catalogs {
-		for _, count := range catalog.Counts {
+		for _, count := range present(catalog.Counts) {
 			total += count.Count
 			if i := slices.IndexFunc(kinds, func(k api.KindCount) bool { return k.Kind == count.Kind }); i >= 0 {
 				kinds[i].Count += count.Count
@@ -110,4 +110,9 @@ func folderTree(folders []api.Folder, chosen string) []branch {
 		return branches
 	}
 	return grow("")
+}
+
+// present leaves out the kinds of which a system has no objects, such as InfoCubes in BW/4HANA.
+func present(counts []api.KindCount) []api.KindCount {
+	return slices.DeleteFunc(slices.Clone(counts), func(count api.KindCount) bool { return count.Count == 0 })
 }

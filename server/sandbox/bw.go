@@ -8,6 +8,7 @@ import (
 
 	"github.com/spile-hq/spile/server/sandbox/content"
 	"github.com/spile-hq/spile/server/sandbox/ddic"
+	"github.com/spile-hq/spile/server/sandbox/providers"
 	"github.com/spile-hq/spile/server/sap/abap"
 	"github.com/spile-hq/spile/server/sap/rfc"
 )
@@ -30,7 +31,7 @@ var bwTypes = []*abap.Type{
 	ddic.Structure("BAPI6108", `INFOOBJECT CHAR(30); VERSION CHAR; TYPE CHAR(3); OBJSTAT CHAR(3); ACTIVFL CHAR; FIELDNM CHAR(30)
 		TEXTSHORT CHAR(20); TEXTLONG CHAR(60); CHABASNM CHAR(30); DATATP CHAR(4); INTLEN NUMC(6); CONVEXIT CHAR(5); CHKTAB CHAR(30); BWAPPL CHAR(10)
 		OUTPUTLEN NUMC(6); CHNTAB CHAR(30); TXTTAB CHAR(30); HIETAB CHAR(30); INFOAREA CHAR(30); LENG NUMC(6)
-		KYFTP CHAR(3); FIXCUKY CUKY; FIXUNIT UNIT; UNINM CHAR(30); AGGRGEN CHAR(3); LOWERCASE CHAR`),
+		KYFTP CHAR(3); FIXCUKY CUKY; FIXUNIT UNIT; UNINM CHAR(30); AGGRGEN CHAR(3); NCUMFL CHAR; LOWERCASE CHAR`),
 	ddic.Structure("BAPI6108CM", `INFOOBJECT CHAR(30); OBJVERS CHAR; POSIT NUMC(4); IOBJCMP CHAR(30)`),
 	ddic.Structure("BAPI6108AT", `CHABASNM CHAR(30); OBJVERS CHAR; ATTRINM CHAR(30); POSIT NUMC(4); ATTRITP CHAR(3); ATRTIMFL NUMC`),
 	ddic.Structure("BAPI6108AN", `CHANM CHAR(30); OBJVERS CHAR; ATTRINM CHAR(30); ATRNAVNM CHAR(30); TXTSH CHAR(20); TXTLG CHAR(60)`),
@@ -80,12 +81,16 @@ func dsoSummary(dso *content.DSO) abap.Struct {
 	return ddic.Record("ODSOBJECT", dso.Name, "OBJVERS", "A", "TEXTLONG", dso.Text, "OBJSTAT", "ACT", "ACTIVFL", "X", "INFOAREA", dso.InfoArea)
 }
 
+// noSuchDSO has a class and number that are unconfirmed.
+func noSuchDSO(name string) abap.Struct {
+	return Message("E", "RSDODSO", "101", "DataStore object "+name+" is not available")
+}
+
 func (s *System) describeDSO(_ context.Context, _ *Session, input abap.Struct) (rfc.Reply, error) {
 	name := input.Text("ODSOBJECT")
 	dso := s.company.DSO(name)
 	if dso == nil || dso.Kind != content.Classic || !asksForActive(input, "OBJVERS") {
-		// The class and number of this message are unconfirmed.
-		return answer(abap.Struct{"RETURN": Message("E", "RSDODSO", "101", "DataStore object "+name+" is not available")})
+		return answer(abap.Struct{"RETURN": noSuchDSO(name)})
 	}
 	details := dsoSummary(dso)
 	maps.Copy(details, ddic.Record("OWNER", content.Owner, "BWAPPL", "BW", "BEXFL", "X", "AUTOQUALOKFL", "X", "READMODE", "H", "LANGU", "E"))
@@ -130,14 +135,17 @@ func (s *System) describeInfoObject(_ context.Context, _ *Session, input abap.St
 	t := object.Column.Type
 	length := string(ddic.Digits(t.Length, 6))
 	details := infoObjectSummary(object)
+	output := abap.Struct{"DETAILS": details}
 	maps.Copy(details, ddic.Record("FIELDNM", object.Column.Name, "DATATP", t.DataType, "BWAPPL", "BW", "INFOAREA", "NODESNOTCONNECTED"))
 	if object.Type == "KYF" { // recalled
 		maps.Copy(details, ddic.Record("KYFTP", keyFigureTypes[t.DataType], "UNINM", object.Unit, "FIXCUKY", object.FixedCurrency, "AGGRGEN", "SUM"))
+		details["NCUMFL"] = ddic.Flag(object.NonCumulative)
 	} else {
-		maps.Copy(details, ddic.Record("CHABASNM", name, "INTLEN", length, "LENG", length, "OUTPUTLEN", length, "CONVEXIT", object.Column.ConversionExit))
+		maps.Copy(details, ddic.Record("INTLEN", length, "LENG", length, "OUTPUTLEN", length, "CONVEXIT", object.Column.ConversionExit))
 		details["LOWERCASE"] = ddic.Flag(object.TakesLowerCase())
+		addMasterData(output, object)
 	}
-	return answer(abap.Struct{"DETAILS": details})
+	return answer(output)
 }
 
 var keyFigureTypes = map[string]string{"CURR": "AMO", "QUAN": "QUA", "DEC": "NUM", "FLTP": "NUM", "INT4": "INT"}
@@ -159,14 +167,13 @@ func selection(input abap.Struct, nameField string) (selected func(name, text st
 	}, nil
 }
 
-var rangeOptions = map[string]func(value, low, high string) bool{
-	"EQ": func(v, low, _ string) bool { return v == low }, "NE": func(v, low, _ string) bool { return v != low },
-	"GT": func(v, low, _ string) bool { return v > low }, "GE": func(v, low, _ string) bool { return v >= low },
-	"LT": func(v, low, _ string) bool { return v < low }, "LE": func(v, low, _ string) bool { return v <= low },
-	"CP": func(v, low, _ string) bool { return matches(low, v) }, "NP": func(v, low, _ string) bool { return !matches(low, v) },
-	"BT": func(v, low, high string) bool { return low <= v && v <= high },
-	"NB": func(v, low, high string) bool { return v < low || high < v },
-}
+// rangeOptions add patterns to the comparisons.
+var rangeOptions = func() map[string]func(value, low, high string) bool {
+	options := maps.Clone(providers.Options)
+	options["CP"] = func(v, low, _ string) bool { return matches(low, v) }
+	options["NP"] = func(v, low, _ string) bool { return !matches(low, v) }
+	return options
+}()
 
 // inRange reports whether a value meets some including row, if there are any, and no excluding row.
 func inRange(rows []abap.Struct, field, value string) bool {

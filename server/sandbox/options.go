@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/spile-hq/spile/server/sandbox/gateway"
+	"github.com/spile-hq/spile/server/sandbox/providers"
 )
 
 // Profile is a kind of SAP system.
@@ -53,6 +54,8 @@ type Options struct {
 	MaxConnections int
 	// MaxRowsPerCall makes a table read dump when it holds more rows. 0 is no limit.
 	MaxRowsPerCall int
+	// Providers picks among the ways in which BW's reading functions might answer.
+	Providers providers.Quirks
 	// Gateway tunes the native RFC port.
 	Gateway gateway.Options
 	// Now is the system's clock. The default is [time.Now].

@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"context"
-	"math/rand/v2"
 
 	"github.com/spile-hq/spile/server/sandbox/ddic"
 	"github.com/spile-hq/spile/server/sandbox/readtable"
@@ -38,15 +37,10 @@ func (s *System) registerReaders() {
 
 func (s *System) target(name string) readtable.Target {
 	t := s.dictionaryType(name)
-	target := readtable.Target{
+	return readtable.Target{
 		Table: s.Table(name), IsStructure: t != nil && t.Kind == abap.Structure, Authorised: s.authorised("S_TABU_NAM", name),
-		Client: Client, MaxRows: s.options.MaxRowsPerCall,
+		Client: Client, MaxRows: s.options.MaxRowsPerCall, Shuffle: s.shuffle(),
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.shuffles++
-	target.Shuffle = rand.New(rand.NewPCG(s.options.Seed, s.shuffles))
-	return target
 }
 
 func (s *System) countRows(_ context.Context, _ *Session, input abap.Struct) (rfc.Reply, error) {

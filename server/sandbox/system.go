@@ -91,6 +91,7 @@ func New(options Options) (*System, error) {
 	s.registerTransactions()
 	s.registerQueries()
 	s.registerInfoObjects()
+	s.registerProviders()
 	if options.Profile == BW75 {
 		s.registerClassicDSOs()
 	}

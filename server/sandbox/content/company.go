@@ -31,6 +31,7 @@ type Options struct {
 type Company struct {
 	DSOs        []*DSO
 	InfoObjects []*InfoObject
+	Cubes       []*Cube
 
 	filler filler
 
@@ -66,6 +67,8 @@ func New(options Options) (*Company, error) {
 	b.live()
 	b.extractors()
 	c.InfoObjects, c.DSOs = b.warehouse()
+	b.masterData(c.InfoObjects)
+	c.Cubes = b.cubes(c.InfoObjects)
 	for _, name := range slices.Sorted(maps.Keys(options.Rows)) {
 		if !b.sized[name] {
 			return nil, fmt.Errorf("the row count of %s cannot be set; these can: %v", name, slices.Sorted(maps.Keys(b.sized)))

@@ -18,6 +18,9 @@ type InfoObject struct {
 	Column abap.Field
 	// Unit is the InfoObject that holds a key figure's currency or unit, unless it has a FixedCurrency.
 	Unit, FixedCurrency string
+	// NonCumulative marks a key figure as a stock. The sandbox has none of its own.
+	NonCumulative bool
+	MasterData
 
 	domain
 }
@@ -91,6 +94,7 @@ func infoObjects() []*InfoObject {
 	yenAmount.FixedCurrency = "JPY"
 	return []*InfoObject{
 		newInfoObject("DPA", "0RECORDMODE CHAR Update mode", list("", "")),
+		newInfoObject("DPA", RequestObject+" CHAR(30) Request", list("", RolledUpRequest, LatestRequest)),
 		newInfoObject("TIM", "0CALDAY DATS Calendar day", day(date(position))),
 		newInfoObject("TIM", "0CALMONTH NUMC(6) Calendar month", day(leading(6, date(position)))),
 		newInfoObject("TIM", "0FISCYEAR NUMC(4) Fiscal year", day(leading(4, date(position)))),
@@ -113,6 +117,7 @@ func infoObjects() []*InfoObject {
 		characteristic("0OI_EBELN CHAR(10) ~ALPHA Purchasing document", series(10, 4500000001)),
 		characteristic("0OI_EBELP NUMC(5) Purchasing document item", steps(5, 10, 10, 3)),
 		characteristic("0CUSTOMER CHAR(10) ~ALPHA Customer", domain{subject: "customer", size: 240, open: true, value: customerNumber(position)}),
+		characteristic("0SOLD_TO CHAR(10) ~ALPHA Sold-to party", domain{subject: "customer", size: 240, value: customerNumber(position)}),
 		characteristic("ZCUSTNAME CHAR(35) Customer name", domain{subject: "customer", size: 240, value: from(customerNames, position.modulo(len(customerNames)))}),
 		characteristic("0VENDOR CHAR(10) ~ALPHA Supplier", series(10, 700001)),
 		characteristic("0MATERIAL CHAR(18) ~MATN1 Material", domain{subject: "product", size: len(products), value: materialNumber(position)}),

@@ -46,8 +46,9 @@ func (c *Catalog) Cubes(ctx context.Context, pattern string) ([]Cube, error) {
 		return nil, err
 	}
 	var cubes []Cube
+	matches := matcher(pattern)
 	for _, row := range output.Rows("INFOCUBELIST") {
-		if cube := cubeOf(row); matches(pattern, cube.Name) && row.Text("CUBETYPE") != "A" { // An aggregate is no provider.
+		if cube := cubeOf(row); matches(cube.Name) && row.Text("CUBETYPE") != "A" { // An aggregate is no provider.
 			cubes = append(cubes, cube)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -73,7 +72,8 @@ func (c *Catalog) DSOs(ctx context.Context, pattern string) ([]DSO, error) {
 	if advancedErr != nil && len(classic) == 0 {
 		return nil, advancedErr
 	}
-	dsos = append(dsos, slices.DeleteFunc(classic, func(dso DSO) bool { return !matches(pattern, dso.Name) })...)
+	matches := matcher(pattern)
+	dsos = append(dsos, slices.DeleteFunc(classic, func(dso DSO) bool { return !matches(dso.Name) })...)
 	slices.SortFunc(dsos, func(a, b DSO) int { return strings.Compare(a.Name, b.Name) })
 	return dsos, nil
 }
@@ -89,10 +89,10 @@ func (c *Catalog) classicDSOs(ctx context.Context) (dsos []DSO, err error) {
 	return dsos, nil
 }
 
-func matches(pattern, name string) bool {
-	pattern = strings.ToUpper(strings.TrimSpace(pattern))
-	expression, err := regexp.Compile("^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + "$")
-	return pattern == "" || err == nil && expression.MatchString(name)
+// matcher returns the test of a name against a pattern; see [connector.Pattern].
+func matcher(pattern string) func(name string) bool {
+	expression, err := connector.Pattern(strings.TrimSpace(pattern))
+	return func(name string) bool { return err == nil && expression.MatchString(name) }
 }
 
 // DSO returns the active version of a DataStore object.

@@ -99,8 +99,9 @@ func (c *Catalog) InfoObjects(ctx context.Context, pattern string) ([]*InfoObjec
 		return nil, err
 	}
 	var objects []*InfoObject
+	matches := matcher(pattern)
 	for _, row := range output.Rows("INFOOBJECTLIST") {
-		if matches(pattern, row.Text("INFOOBJECT")) {
+		if matches(row.Text("INFOOBJECT")) {
 			objects = append(objects, InfoObjectOf(row))
 		}
 	}
