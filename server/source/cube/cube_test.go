@@ -26,9 +26,7 @@ var small = map[string]int{"ZSD_C01": 300, "ZSD_C02": 200, "ZCO_C01": 130, "ZSAL
 func totals(t testing.TB, s *sandboxtest.Sandbox, schema *batch.Schema, facts ...*database.Table) (rows [][]string) {
 	byKey := map[string][]string{}
 	for _, table := range facts {
-		if strings.Contains(strings.Join(schema.Names(), " "), "ZAMT_EUR") {
-			table.FixedCurrency = map[string]string{"/BIC/ZAMT_EUR": "EUR"}
-		}
+		table.FixedCurrency = map[string]string{"/BIC/ZAMT_EUR": "EUR"}
 		require.NoError(t, s.Company().Add(table))
 		for _, fact := range sourcetest.SandboxRows(t, s, table.Name, schema) {
 			key := strings.Join(fact[:len(schema.Keys())], "|")

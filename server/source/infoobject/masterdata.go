@@ -14,6 +14,7 @@ import (
 	"github.com/spile-hq/spile/server/sap/bw"
 	"github.com/spile-hq/spile/server/sap/bw/provider"
 	"github.com/spile-hq/spile/server/sap/readtable"
+	"github.com/spile-hq/spile/server/source/table"
 	"github.com/spile-hq/spile/server/source/warehouse"
 )
 
@@ -87,6 +88,9 @@ func (s *source) find(ctx context.Context, subject connector.Subject) (*masterDa
 		hidden = append(hidden, fromField, toField)
 	}
 	data.hidden = slices.DeleteFunc(hidden, func(name string) bool { return !data.has(name) })
+	for _, name := range data.hidden {
+		data.Details[name] = table.Detail{Pinned: true}
+	}
 	return data, nil
 }
 

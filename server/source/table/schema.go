@@ -58,6 +58,8 @@ type Detail struct {
 	// Reference names the column that holds the currency or unit.
 	Reference     string
 	FixedCurrency string
+	// Pinned means that the owner's condition leaves one value of this part of the key, so that the rest identifies a row.
+	Pinned bool
 }
 
 // shape is an object's schema under given settings, with the way to each amount's currency.
@@ -91,7 +93,7 @@ func (t *Tables) shape(ctx context.Context, object *Object, subject connector.Su
 		}
 		detail := object.Details[field.Name]
 		field.InfoObject, field.Description = detail.InfoObject, cmp.Or(detail.Description, field.Description)
-		field.Measure = field.Measure || detail.Measure
+		field.Measure, field.Key = field.Measure || detail.Measure, field.Key && !detail.Pinned
 		if reference := ownReference(object, &table.Fields[i]); field.Amount != "" {
 			field.Currency = reference
 		} else if reference != "" && table.Field(reference).Type.DataType == "UNIT" {

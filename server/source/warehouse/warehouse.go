@@ -41,18 +41,7 @@ type Object struct {
 
 // NewObject adds what the InfoObjects say to a table's columns.
 func NewObject(entry connector.Entry, content *readtable.Table, infoObjects map[string]*bw.InfoObject) *Object {
-	columns := map[string]string{}
-	for column, object := range infoObjects {
-		columns[object.Name] = column
-	}
-	details := map[string]table.Detail{}
-	for column, object := range infoObjects {
-		details[column] = table.Detail{
-			InfoObject: object.Name, Description: object.Text, Measure: object.Summed,
-			Reference: columns[object.Unit], FixedCurrency: object.FixedCurrency,
-		}
-	}
-	return &Object{Object: table.Object{Entry: entry, Table: content, Details: details}, InfoObjects: infoObjects}
+	return &Object{Object: table.Object{Entry: entry, Table: content, Details: table.DetailsOf(infoObjects)}, InfoObjects: infoObjects}
 }
 
 // Assemble makes an object of the named InfoObjects, of which some are its key.

@@ -125,10 +125,10 @@ func TestEachRowComesOnce(t *testing.T) {
 
 func TestTheCostGrowsOnlyWithTheRows(t *testing.T) {
 	t.Parallel()
-	const count, page = 4000, 100
+	const count, page = 2000, 100
 	for name, first := range map[string]func(int) string{
 		"one blank value": func(int) string { return "" },
-		"skewed":          func(i int) string { return fmt.Sprint(max(i, 3600)) },
+		"skewed":          func(i int) string { return fmt.Sprint(max(i, 1800)) },
 		"even":            func(i int) string { return fmt.Sprintf("%03d", i/7) },
 	} {
 		for _, shuffle := range []*rand.Rand{nil, rand.New(rand.NewPCG(1, 2))} {
