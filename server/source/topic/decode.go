@@ -1,13 +1,9 @@
 package topic
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -15,6 +11,8 @@ import (
 
 	"github.com/spile-hq/spile/server/batch"
 	"github.com/spile-hq/spile/server/connector"
+	"github.com/spile-hq/spile/server/format/jsonrecord"
+	"github.com/spile-hq/spile/server/format/typing"
 	"github.com/spile-hq/spile/server/sink/kafka/cluster"
 )
 
@@ -86,41 +84,26 @@ func (s *schemas) decoderFor(ctx context.Context, id int) (decoder, error) {
 
 // decodeJSON keeps numbers as their digits, and objects and arrays as JSON text.
 func decodeJSON(data []byte) (members []member, err error) {
-	tokens := jsontext.NewDecoder(bytes.NewBuffer(data))
-	if first, err := tokens.ReadToken(); err != nil || first.Kind() != '{' {
-		return nil, errors.New("it is neither a JSON object nor Avro from a registry")
-	}
-	for {
-		name, err := tokens.ReadToken()
-		if err != nil {
-			return nil, notJSON(err)
-		}
-		if name.Kind() == '}' {
-			break
-		}
-		m := member{name: name.String(), Type: text}
-		value, err := tokens.ReadValue()
-		if err != nil {
-			return nil, notJSON(err)
-		}
-		switch m.text = value.Clone(); value.Kind() {
+	err = jsonrecord.Walk(data, func(name []byte, value jsontext.Value) error {
+		m := member{name: string(name), Type: text, text: value.Clone()}
+		switch value.Kind() {
 		case 'n':
 			m.Type, m.null = batch.Type{}, true
 		case '"':
-			m.text, _ = jsontext.AppendUnquote(nil, value) // The decoder has checked it.
+			m.text, _ = jsontext.AppendUnquote(nil, value) // The walk has checked it.
 		case '0':
 			m.Kind = batch.DecimalText
+			if plain, ok := typing.AppendPlain(nil, value); ok {
+				m.text = plain
+			}
 		case 't', 'f':
 			m.Kind = batch.Bool
 		}
 		members = append(members, m)
-	}
-	if _, err := tokens.ReadToken(); !errors.Is(err, io.EOF) {
-		return nil, errors.New("more follows its JSON object")
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	return members, nil
-}
-
-func notJSON(err error) error {
-	return errors.New("its JSON is broken: " + strings.TrimPrefix(err.Error(), "jsontext: "))
 }

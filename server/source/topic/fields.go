@@ -5,17 +5,16 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/spile-hq/spile/server/batch"
 	"github.com/spile-hq/spile/server/connector"
+	"github.com/spile-hq/spile/server/format/typing"
 )
 
 const (
 	sampleRecords = 2000
-	maxFields     = 2000
 )
 
 var (
@@ -36,6 +35,10 @@ func (s *stretch) schema(options connector.Options) *batch.Schema {
 
 // survey is locate, with the fields of the stretch's first and last records added to the known ones.
 func (s *source) survey(ctx context.Context, subject connector.Subject, stored connector.Position) (*stretch, error) {
+	declared, err := typing.Parse(subject.Options[typing.Option.Name])
+	if err != nil {
+		return nil, err
+	}
 	unread, err := s.locate(ctx, subject.Object.Name, stored)
 	if err != nil {
 		return nil, err
@@ -58,13 +61,15 @@ func (s *source) survey(ctx context.Context, subject connector.Subject, stored c
 	if err = s.cluster.Scan(ctx, unread.topic, unread.Next, headEnds, learn, committed); err == nil {
 		err = s.cluster.Scan(ctx, unread.topic, tailStarts, unread.ends, learn, committed)
 	}
-	for name := range strings.SplitSeq(subject.Options[fieldsOption], ",") {
-		if name = strings.TrimSpace(name); name != "" {
-			found.add([]member{{name: name}}, 1<<62)
-		}
+	if unread.Fields = found.extend(unread.Fields); len(unread.Fields) > typing.MaxColumns {
+		return nil, connector.Invalid("the records of %s have more than %d different fields", unread.topic, typing.MaxColumns)
 	}
-	if unread.Fields = found.extend(unread.Fields); len(unread.Fields) > maxFields {
-		return nil, connector.Invalid("the records of %s have more than %d different fields", unread.topic, maxFields)
+	for _, field := range declared {
+		if i, absent := (&batch.Schema{Fields: unread.Fields}).Lookup(field.Name); absent != nil {
+			unread.Fields = append(unread.Fields, field)
+		} else {
+			unread.Fields[i].Type = field.Type
+		}
 	}
 	return unread, s.explain(unread.topic, err)
 }
@@ -82,7 +87,7 @@ type sighting struct {
 func (s sample) add(members []member, record int64) {
 	for place, m := range members {
 		seen, known := s[m.name]
-		if !known && len(s) > maxFields {
+		if !known && len(s) > typing.MaxColumns {
 			return
 		}
 		if !known || record < seen.record {

@@ -86,7 +86,7 @@ func (r *rows) add(ctx context.Context, schemas *schemas, record *kgo.Record, ma
 			if mayStop {
 				return false, errNewField
 			}
-			members, bad = nil, fmt.Errorf("its field %q is in no sampled record; name it in the option %s", m.name, fieldsOption)
+			members, bad = nil, fmt.Errorf("its field %q is in no sampled record; declare it in the option types", m.name)
 			break
 		}
 		if m.name == ownPrefix+batch.OpColumn && slices.Contains(ops, batch.Op(m.text)) {

@@ -14,13 +14,13 @@ import (
 
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/connector"
+	"github.com/spile-hq/spile/server/format/typing"
 	"github.com/spile-hq/spile/server/sink/kafka/cluster"
 )
 
 const (
 	rowsOption     = "batch_rows"
 	waitOption     = "batch_wait"
-	fieldsOption   = "extra_fields"
 	metadataOption = "metadata"
 )
 
@@ -34,8 +34,7 @@ var Kind = connector.SourceKind{
 			Help: "A continuous pipeline takes a smaller batch this long after its last run."},
 		{Name: metadataOption, Label: "Add partition, offset and time", Type: connector.BoolOption, Default: "false", Advanced: true,
 			Help: "As the columns _partition, _offset and _time."},
-		{Name: fieldsOption, Label: "Rare fields", Type: connector.TextOption, Advanced: true,
-			Help: "Fields that too few records have to be found by a sample, separated by commas. They are read as text."},
+		typing.Option,
 	},
 	New: func(system connector.System) connector.Source {
 		c := system.(*cluster.Cluster)

@@ -155,8 +155,9 @@ func TestFieldsAreLearntAndNeverForgotten(t *testing.T) {
 	require.Len(t, s.run(p), 2500)
 	require.Equal(t, "0|"+null+"|true|insert", s.run(p)[0])
 
-	_, err := sourcetest.Read(t.Context(), s.open(t), sourcetest.Query{Object: object, Options: api.Options{fieldsOption: "rare"}})
+	declared, err := sourcetest.Read(t.Context(), s.open(t), sourcetest.Query{Object: object, Options: api.Options{"types": "rare: bool; ID: decimal(6,1)"}})
 	require.NoError(t, err)
+	require.Equal(t, []string{"0.0", null, "true"}, declared.Rows[0])
 	full, err := sourcetest.Read(t.Context(), s.open(t), sourcetest.Query{Object: object})
 	require.NoError(t, err)
 	require.Len(t, slices.DeleteFunc(full.Column("id"), func(id string) bool { return id[0] >= '0' && id[0] <= '9' }), 1, "the record is a bad value")
