@@ -118,7 +118,7 @@ func (s *Store) do(ctx context.Context, method, path string, query url.Values, b
 		header.Set("Content-Type", "application/json; charset=utf-8")
 	}
 	var refusal error
-	err = s.system.Client.Exchange(ctx, func(ctx context.Context) error {
+	err = s.system.Exchange(ctx, func(ctx context.Context) error {
 		response, err := s.system.HTTP.Do(ctx, method, target, header, bytes.NewReader(body))
 		if err != nil {
 			return err

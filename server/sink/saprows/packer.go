@@ -140,7 +140,8 @@ func (p *packer) encode(converted *batch.Batch, row int, deletes bool) {
 		text = append(text, `""`...)
 	}
 	text[0] = '{'
-	p.row = append(text, '}')
+	text = append(text, '}')
+	p.row = text
 }
 
 // take adds the encoded row to a parcel that has room for it.
