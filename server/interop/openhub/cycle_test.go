@@ -143,3 +143,18 @@ func TestAFailedRunTurnsTheRequestRedAndTheNextOneGreen(t *testing.T) {
 	require.Len(t, answers, 2)
 	require.Equal(t, "RG", answers[0].Status+answers[1].Status)
 }
+
+func TestTheProposedPipelineAppendsEachRequestOnce(t *testing.T) {
+	t.Parallel()
+	l := newLane(t, 0, "")
+	proposals, err := l.ProposeMany(t.Context(), api.ProposalRequest{Sources: []api.From{{Connection: "bw", Object: "openhub:" + sandbox.LedgerHub}}})
+	require.NoError(t, err)
+	l.spec = proposals.Items[0].Spec
+	require.Equal(t, "delta append", l.spec.Mode+" "+l.spec.To.Write)
+	l.apply()
+	l.Worker()
+	require.EqualValues(t, l.sap.OpenHub().Destination(sandbox.LedgerHub).Table.Len(), l.Ends(l.Start(pipeline), api.RunSucceeded).Receipt.Written)
+	again := l.Ends(l.Start(pipeline), api.RunSucceeded).Receipt
+	require.Zero(t, again.Written)
+	require.Empty(t, again.Files)
+}

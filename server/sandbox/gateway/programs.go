@@ -51,6 +51,7 @@ func (p *Programs) Call(ctx context.Context, id string, function *rfc.Function, 
 	if err != nil {
 		return nil, &rfc.Error{Failure: rfc.Invalid, Function: function.Name, Err: err}
 	}
+	encoded.ToProgram = true
 	failure := &rfc.Error{Failure: rfc.Network, Function: function.Name, Key: CommunicationFailure}
 	p.mu.Lock()
 	called := p.byID[id]

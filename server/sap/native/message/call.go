@@ -22,6 +22,8 @@ var builtIn = []*rfc.Function{rfc.GetFunctionInterface, rfc.FieldInfoGet, rfc.Sy
 type Call struct {
 	// Message is the request as it is sent.
 	Message []byte
+	// ToProgram means that a registered program answers, which may leave out a table that it has not touched.
+	ToProgram bool
 
 	request *rfc.Request
 	// sent holds the tables of the request. A table's number is its position, counted from 1.
@@ -112,7 +114,7 @@ func (c *Call) ReadReply(fields *chain.Reader) (abap.Struct, error) {
 	if err := r.deliverSent(); err != nil {
 		return nil, err
 	}
-	if err := r.checkComplete(); err != nil {
+	if err := r.checkComplete(c.ToProgram); err != nil {
 		return nil, err
 	}
 	return r.values, nil
@@ -152,7 +154,7 @@ func (r *replyReader) readTable(p *rfc.Parameter) error {
 }
 
 // checkComplete keeps a parameter that went missing from passing for an empty one.
-func (r *replyReader) checkComplete() error {
+func (r *replyReader) checkComplete(tablesOptional bool) error {
 	for i := range r.function.Parameters {
 		p := &r.function.Parameters[i]
 		if p.Direction == rfc.Import || r.arrived[p.Name] {
@@ -160,7 +162,8 @@ func (r *replyReader) checkComplete() error {
 		}
 		// An older release lacks some exports of a built-in interface, and an optional changing
 		// parameter that was not sent has nothing to return.
-		excused := (r.growing && p.Direction == rfc.Export) || (p.Direction == rfc.Changing && p.Optional && p.Type.Deep())
+		excused := (r.growing && p.Direction == rfc.Export) || (p.Direction == rfc.Changing && p.Optional && p.Type.Deep()) ||
+			(tablesOptional && p.Direction == rfc.Tables)
 		if !excused || r.announced[p.Name] || r.streams[p.Name] != nil {
 			return ni.Malformed("the reply lacks parameter %s", p.Name)
 		}
