@@ -17,6 +17,9 @@ const (
 	LatestRequest   = "REQU_2"
 )
 
+// maxCubeScale keeps previews quick, since every call aggregates all the facts that it selects.
+const maxCubeScale = 3
+
 // Cube is an InfoCube or a MultiProvider. BW/4HANA has neither.
 type Cube struct {
 	Name, Text, InfoArea string
@@ -70,6 +73,9 @@ func (b *builder) cube(d design, objects []*InfoObject) *Cube {
 		fields[i].Key = i < len(keys)
 	}
 	count := b.count(d.name, d.rows)
+	if _, given := b.options.Rows[d.name]; !given {
+		count = min(count, maxCubeScale*d.rows)
+	}
 	cube.Facts = []*database.Table{database.New(ddic.StructureOf(d.name, fields), d.text, database.Generated{Count: count, Columns: b.dsoCells(layout, count)})}
 	return cube
 }

@@ -77,14 +77,14 @@ func candidates[T any](ctx context.Context, c *Catalog, all []T, nameOf func(T) 
 		return nil
 	})
 	switch {
+	case err == nil:
+		return slices.DeleteFunc(all, func(one T) bool { return !holders[nameOf(one)] }), true, nil
 	case optional(err) != nil:
 		return nil, false, err
-	case err != nil && len(all) > mostAsked:
+	case len(all) > mostAsked:
 		return nil, false, errTooMany
-	case err != nil:
-		return all, false, nil
 	}
-	return slices.DeleteFunc(all, func(one T) bool { return !holders[nameOf(one)] }), true, nil
+	return all, false, nil
 }
 
 const fieldRole = "Field"

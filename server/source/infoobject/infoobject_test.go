@@ -88,7 +88,7 @@ func TestLanguageAndKeyDate(t *testing.T) {
 		return result.Rows, nil
 	}
 	const centre = `COMP_CODE == "3000" and COSTCENTER == "4100"`
-	for day, profitCentre := range map[string]string{"2024-12-31": "0000001400", "20250101": "0000001401", " Today ": "0000001401"} {
+	for day, profitCentre := range map[string]string{"2024-12-31": "0000001400", "20250101": "0000001401", "Today": "0000001401"} {
 		for _, route := range []string{"table", "function"} {
 			rows, err := read("0COSTCENTER", centre, api.Options{"key_date": day, "route": route})
 			require.NoError(t, err)

@@ -171,7 +171,7 @@ func (s *source) keyDate(ctx context.Context, data *masterData, subject connecto
 		return data.day, nil
 	}
 	now, err := s.Now(ctx, subject)
-	return now.Time.Format(sapDate), err
+	return now.Format(sapDate), err
 }
 
 // condition picks the active version, in the language and on the day that were asked for.

@@ -27,7 +27,7 @@ func (s *source) properties(ctx context.Context, data *masterData) ([]api.Proper
 		{Name: "Fixed currency", Value: object.FixedCurrency}, {Name: "Fixed unit", Value: object.FixedUnit},
 	}
 	if data.none == "" {
-		properties = append(properties, api.Property{Name: "Rows are its", Value: data.part})
+		properties = append(properties, api.Property{Name: "Rows", Value: data.part})
 		properties = append(properties, data.route.Properties(data.Table.Name, provider.InfoProviderFunction)...)
 	}
 	return warehouse.Known(properties), nil

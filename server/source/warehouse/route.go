@@ -38,7 +38,7 @@ func (r Route) Properties(table, function string) []api.Property {
 	case ByFunction:
 		return []api.Property{{Name: name, Value: function}}
 	default:
-		return []api.Property{{Name: name, Value: table}, {Name: "If that is refused", Value: function}}
+		return []api.Property{{Name: name, Value: table}, {Name: "If refused", Value: function}}
 	}
 }
 
