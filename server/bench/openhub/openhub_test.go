@@ -88,6 +88,7 @@ func TestEightConnectionsAgainstOne(t *testing.T) {
 	runs.Wait()
 	for route, r := range rates {
 		t.Logf("read_with %s, %d packages, %s a call: %.0f rows/s with one connection, %.0f with 8; ratio %.1f (target 7)", route, *packages, latency, r[0], r[1], r[1]/r[0])
+		assert.Positive(t, r[0])
 		assert.GreaterOrEqual(t, r[1]/r[0], 7.0)
 	}
 }

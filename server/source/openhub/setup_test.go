@@ -155,16 +155,16 @@ func (w *world) delivers(want ...string) {
 }
 
 // fails runs the pipeline and requires that it adds no row.
-func (w *world) fails(text string) *connector.Error {
+func (w *world) fails(text string) connector.Error {
 	w.Helper()
 	before := len(w.Feed.Rows)
 	_, err := w.Pipeline.Run(w.Context())
 	require.ErrorContains(w, err, text)
 	require.Len(w, w.Feed.Rows, before)
-	return connector.Explain(err, "")
+	return *connector.Explain(err, "")
 }
 
-func (w *world) choose(failure *connector.Error) {
+func (w *world) choose(failure connector.Error) {
 	for name, value := range failure.Choices[0].Options {
 		w.Spec.From.Options[name] = value
 	}
