@@ -26,18 +26,32 @@ var (
 type rig struct {
 	headers, lines memorytest.Source
 	spec           api.PipelineSpec
+	ordered        bool
 }
 
 func newRig(headerRows, lineRows []string) *rig {
 	return &rig{
 		memorytest.Source{Schema: headers, Rows: headerRows}, memorytest.Source{Schema: lines, Rows: lineRows},
 		api.PipelineSpec{From: api.From{Object: "rows:orders", Items: &api.Items{Object: "lines:lines", On: []string{"ID = order_id"}}}},
+		false,
 	}
+}
+
+// ordering may claim that its rows are in order.
+type ordering struct {
+	connector.Source
+	claims bool
+}
+
+func (o ordering) Plan(ctx context.Context, request connector.ReadRequest) (*connector.Plan, error) {
+	plan, err := o.Source.Plan(ctx, request)
+	plan.Ordered = o.claims
+	return plan, err
 }
 
 func (r *rig) link() *connector.Link {
 	link := r.headers.Link()
-	link.Sources = append(link.Sources, connector.LinkedSource{SourceKind: connector.SourceKind{Kind: "lines"}, Source: func() connector.Source { return &r.lines }})
+	link.Sources = append(link.Sources, connector.LinkedSource{SourceKind: connector.SourceKind{Kind: "lines"}, Source: func() connector.Source { return ordering{&r.lines, r.ordered} }})
 	return link
 }
 
@@ -78,10 +92,17 @@ func TestManyRowsCrossBatches(t *testing.T) {
 			lineRows, want = append(lineRows, fmt.Sprintf("%d|%d|%s", id, pos, note)), append(want, fmt.Sprintf("%d|%s|%d|%d|%[2]s", id, note, pos+1, pos))
 		}
 	}
+	r := newRig(headerRows, lineRows)
+	for _, r.ordered = range []bool{true, false} {
+		rows, err := r.run(t)
+		require.NoError(t, err)
+		require.True(t, slices.Equal(want, rows))
+		slices.Reverse(lineRows)
+	}
 	slices.Reverse(lineRows)
-	rows, err := newRig(headerRows, lineRows).run(t)
-	require.NoError(t, err)
-	require.True(t, slices.Equal(want, rows))
+	r.ordered = true
+	_, err := r.run(t)
+	require.ErrorContains(t, err, "no such header", "a source that breaks its order gives no short message")
 }
 
 func TestRowsThatDoNotFitFailTheRun(t *testing.T) {

@@ -46,10 +46,10 @@ func (j *join) read(ctx context.Context, out connector.Output) (result connector
 		}
 		j.items = narrowed
 	}
-	if err := j.items.load(ctx, j.workDir); err != nil {
+	j.items.expect = out.Expect
+	if err := j.items.open(ctx, j.workDir); err != nil {
 		return result, err
 	}
-	out.Expect(max(j.headers.kept, j.items.kept))
 	j.out, j.joined = out, batch.New(j.schema)
 	for j.headers.current != nil {
 		if err := j.addHeader(ctx); err != nil {

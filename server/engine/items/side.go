@@ -18,18 +18,26 @@ import (
 
 var errEnough = errors.New("enough rows")
 
-// side is the rows of one object. They are sorted here, since sources promise no order, and collations differ.
+// side is the rows of one object in the order of their key: as they come if the source can order them,
+// and otherwise sorted here.
 type side struct {
 	object   connector.Object
 	plan     *connector.Plan
 	residual *filter.Matcher
 	limit    int64
+	// expect, if set, hears how many rows will come.
+	expect func(int64)
 	// schema describes the wanted columns, which columns finds in the plan's batches.
 	schema  *batch.Schema
 	columns []int
 	// key is what is joined on. order begins with it.
 	key   []int
 	order []spill.Key
+
+	// stream is nil unless the rows are taken as they come. It is closed once streamErr is set.
+	stream    chan *batch.Batch
+	streamErr error
+	stop      func()
 
 	mu         sync.Mutex
 	sorter     *spill.Sorter
@@ -44,6 +52,11 @@ type side struct {
 }
 
 func planSide(ctx context.Context, source connector.Source, request connector.ReadRequest, key, thenBy []string) (*side, error) {
+	order := slices.Concat(key, slices.DeleteFunc(slices.Clone(thenBy), func(name string) bool { return slices.Contains(key, name) }))
+	// A preview does not make the source sort a whole table.
+	if !request.Preview {
+		request.Order = order
+	}
 	plan, err := source.Plan(ctx, request)
 	if err != nil {
 		return nil, err
@@ -56,7 +69,7 @@ func planSide(ctx context.Context, source connector.Source, request connector.Re
 	}
 	s.schema = plan.Schema.Project(s.columns)
 	s.sorted = s.schema.With(batch.Field{Name: "_faults", Type: batch.Type{Kind: batch.Text}})
-	for i, name := range slices.Concat(key, thenBy) {
+	for i, name := range order {
 		if s.order = append(s.order, spill.Key{Column: s.schema.Index(name)}); i < len(key) {
 			s.key = append(s.key, s.schema.Index(name))
 		}
@@ -67,9 +80,31 @@ func planSide(ctx context.Context, source connector.Source, request connector.Re
 	return s, err
 }
 
-// load reads and sorts the rows, and goes to the first.
+// load reads and sorts all rows, and goes to the first.
 func (s *side) load(ctx context.Context, workDir string) error {
 	s.sorter = spill.NewSorter(s.sorted, s.order, spill.Options{Dir: workDir})
+	if err := s.readAll(ctx); err != nil {
+		return err
+	}
+	return s.nextBatch(ctx)
+}
+
+// open is load that holds no rows if the source orders them. Only one side may be opened, since two
+// reads at a time could wait for each other's connection.
+func (s *side) open(ctx context.Context, workDir string) error {
+	if !s.plan.Ordered {
+		return s.load(ctx, workDir)
+	}
+	s.stream = make(chan *batch.Batch, 1)
+	ctx, s.stop = context.WithCancel(ctx)
+	go func() {
+		defer close(s.stream)
+		s.streamErr = s.readAll(ctx)
+	}()
+	return s.nextBatch(ctx)
+}
+
+func (s *side) readAll(ctx context.Context) error {
 	result, err := s.plan.Read(ctx, s)
 	switch {
 	case s.isFull():
@@ -78,7 +113,7 @@ func (s *side) load(ctx context.Context, workDir string) error {
 	case result.CountBinds && result.Count != nil && *result.Count != s.read:
 		return fmt.Errorf("%s counts %d rows, but %d were read", s.object, *result.Count, s.read)
 	}
-	return s.nextBatch(ctx)
+	return nil
 }
 
 func (s *side) isFull() bool { return s.limit > 0 && s.kept >= s.limit }
@@ -87,21 +122,34 @@ func (s *side) nextBatch(ctx context.Context) (err error) {
 	if s.current != nil {
 		s.current.Release()
 	}
-	if s.current, err = s.sorter.Next(ctx); errors.Is(err, io.EOF) {
+	if s.row = 0; s.stream != nil {
+		if s.current = <-s.stream; s.current == nil {
+			return s.streamErr
+		}
+	} else if s.current, err = s.sorter.Next(ctx); errors.Is(err, io.EOF) {
 		s.current, err = nil, nil
 	}
-	s.row = 0
 	return err
 }
 
 func (s *side) close() {
+	if s.stream != nil {
+		s.stop()
+		for unread := range s.stream {
+			unread.Release()
+		}
+	}
 	if s.sorter != nil {
 		_ = s.sorter.Close() // Nothing in its files is needed any more.
 	}
 }
 
 // Expect implements [connector.Output].
-func (s *side) Expect(int64) {}
+func (s *side) Expect(rows int64) {
+	if s.expect != nil {
+		s.expect(rows)
+	}
+}
 
 // Emit implements [connector.Output].
 func (s *side) Emit(ctx context.Context, b *batch.Batch) error {
@@ -111,7 +159,6 @@ func (s *side) Emit(ctx context.Context, b *batch.Batch) error {
 	if s.read += int64(b.Len()); s.residual != nil {
 		b = b.Keep(s.residual.Passes(b))
 	}
-	defer b.Release()
 	if s.limit > 0 {
 		b.Truncate(int(s.limit - s.kept))
 	}
@@ -122,7 +169,17 @@ func (s *side) Emit(ctx context.Context, b *batch.Batch) error {
 		}
 	}
 	s.kept += int64(b.Len())
-	if err := s.sorter.Add(&batch.Batch{Schema: s.sorted, Columns: append(slices.Clip(wanted.Columns), packFaults(wanted))}); err != nil {
+	rows := &batch.Batch{Schema: s.sorted, Columns: append(slices.Clip(wanted.Columns), packFaults(wanted))}
+	if s.stream != nil && rows.Len() > 0 {
+		// The memory of b goes on in rows.
+		s.stream <- rows
+		return ctx.Err()
+	}
+	defer b.Release()
+	if s.stream != nil {
+		return ctx.Err()
+	}
+	if err := s.sorter.Add(rows); err != nil {
 		return connector.Explain(err, connector.InSpile)
 	}
 	if s.isFull() {

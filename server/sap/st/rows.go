@@ -31,7 +31,7 @@ type RowWriter struct {
 // BindRows compiles the template for rows of a schema, with the structure [HeaderRoot] and the table
 // [ItemsRoot]. The template must give one element, so that each message is a document.
 func (t *Template) BindRows(schema *batch.Schema) (*RowWriter, error) {
-	row := RowType(schema)
+	row := rowType(schema)
 	b := &binder{template: t}
 	program, err := b.program([]abap.Field{abap.NewField(HeaderRoot, row), abap.NewField(ItemsRoot, abap.NewTable("", row))})
 	if err != nil {
@@ -63,8 +63,8 @@ func isOneElement(steps []*step) bool {
 		steps[0].kind == switchStep && !slices.ContainsFunc(steps[0].body, func(c *step) bool { return c.write != never && !isOneElement(c.body) })
 }
 
-// RowType returns the structure as which a template sees a row. Text keeps its trailing blanks.
-func RowType(schema *batch.Schema) *abap.Type {
+// rowType returns the structure as which a template sees a row. Text keeps its trailing blanks.
+func rowType(schema *batch.Schema) *abap.Type {
 	fields := make([]abap.Field, len(schema.Fields))
 	for i, f := range schema.Fields {
 		fields[i] = abap.NewField(f.Name, abap.Of(cmp.Or(kindsOfColumns[f.Kind], abap.String)))
@@ -105,15 +105,7 @@ func (c *columns) rows(*node) int { return c.items }
 func (c *columns) seek(loop *step, row int) { c.current[loop.row.slot] = c.current[0] + row }
 
 func (c *columns) appendXML(dst []byte, n *node, e *escapes) ([]byte, error) {
-	return appendCell(dst, &c.of[n.field], c.current[n.slot], e)
-}
-
-// AppendCell writes a cell as the content of an element, in its asXML form.
-func AppendCell(dst []byte, column *batch.Column, row int) ([]byte, error) {
-	return appendCell(dst, column, row, inText)
-}
-
-func appendCell(dst []byte, column *batch.Column, row int, e *escapes) ([]byte, error) {
+	column, row := &c.of[n.field], c.current[n.slot]
 	switch kind := column.Type.Kind; {
 	case kind == batch.Text:
 		return e.append(dst, column.Bytes(row))
