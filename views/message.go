@@ -36,6 +36,14 @@ func ReadTemplateEditor(form url.Values) TemplateEditor {
 	return TemplateEditor{Template: form.Get(templateField), Types: form.Get(typesField)}
 }
 
+// WithPlainLineEnds undoes the CRLF that a browser sends, so that saving a form does not change its template.
+func WithPlainLineEnds(options api.Options) api.Options {
+	if template, ok := options[templateOption]; ok {
+		options[templateOption] = strings.ReplaceAll(template, "\r\n", "\n")
+	}
+	return options
+}
+
 // withoutTemplate returns the options that get a plain control, and whether one is left for the editor.
 func withoutTemplate(options ui.OptionSet) (_ ui.OptionSet, had bool) {
 	all := len(options.Declared)

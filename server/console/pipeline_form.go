@@ -93,7 +93,7 @@ func readSpec(r *http.Request, systems views.Systems, spec api.PipelineSpec) api
 	spec.Where, spec.Amounts, spec.BadValues = field("where"), field("amounts"), field("bad_values")
 	spec.From.Options = systems.SourceOptions(spec.From).Read(r.PostForm)
 	spec.To = views.ReadMapping(r.PostForm, spec.To)
-	spec.To.Options = systems.SinkOptions(spec.To).Read(r.PostForm)
+	spec.To.Options = views.WithPlainLineEnds(systems.SinkOptions(spec.To).Read(r.PostForm))
 	return withChoice(r, readSchedule(r, readChanges(r, spec)))
 }
 

@@ -20,7 +20,7 @@ const (
 type RowWriter struct {
 	// Header and Items hold the positions of the columns that the template uses under each root.
 	Header, Items []int
-	// Loops says whether the template goes over the items at all.
+	// Loops says whether the template goes over the items, or asks whether there are any.
 	Loops bool
 
 	program  *Program
@@ -44,6 +44,7 @@ func (t *Template) BindRows(schema *batch.Schema) (*RowWriter, error) {
 	for _, n := range b.used {
 		switch {
 		case !n.t.Kind.Elementary():
+			w.Loops = w.Loops || n.t.Kind == abap.TableOf
 		case n.slot == 0:
 			w.Header = append(w.Header, n.field)
 		default:
