@@ -27,7 +27,7 @@ var System, Tables, Queries = (&database.Driver{
 }).Kinds()
 
 var dialect = &database.Dialect{
-	// q'[...]' may have any delimiter. One that is not listed here takes the rest, and the database refuses that.
+	// q'[...]' may have any delimiter. One that is not listed here hides the rest, and Oracle itself takes no second statement.
 	Syntax: database.Syntax{Quoted: regexp.MustCompile(
 		`(?is)^n?q'(?:\[.*?\]'|\{.*?\}'|\(.*?\)'|<.*?>'|!.*?!'|#.*?#'|\|.*?\|'|~.*?~'|.*)`)},
 	Quote:       database.QuoteWith(`"`, `"`),
