@@ -23,7 +23,9 @@ def extract_real_comment(expression):
 def timestamps_with_nulls(timestamps):
     """fakesnow marks only the parts of a null time stamp as null, which the Go driver reads as 1970."""
     parts = timestamp_parts(timestamps)
-    return pyarrow.StructArray.from_arrays(parts.flatten(), fields=list(parts.type), mask=parts.field(0).is_null())
+    return pyarrow.StructArray.from_arrays(
+        parts.flatten(), fields=list(parts.type), mask=parts.field(0).is_null()
+    )
 
 
 transforms.extract_comment_on_table = extract_real_comment
