@@ -56,7 +56,7 @@ func (s *source) List(ctx context.Context, pattern string, yield func(connector.
 		return err
 	}
 	return s.within(ctx, defaultPatience, false, func(ctx context.Context, session Session, dog *watchdog) error {
-		return session.Query(ctx, s.Dialect.Tables+" ORDER BY 1, 2", nil, func(cells [][]byte) error {
+		return session.Query(ctx, s.Tables+" ORDER BY 1, 2", nil, func(cells [][]byte) error {
 			dog.hear()
 			table := tableOf(texts(cells))
 			name, prefixed := strings.CutPrefix(table.Name, s.Prefix)
@@ -133,7 +133,7 @@ func (s *source) find(ctx context.Context, session Session, typed string) (Table
 	}
 	schema, name := s.parsePart(parts[1]), s.parsePart(parts[2])
 	name.text = s.Prefix + name.text
-	rows, err := Rows(ctx, session, fmt.Sprintf("%s AND UPPER(%s) = UPPER(%s)", s.Dialect.Tables, s.NameColumn, s.Placeholder(1)), name.text)
+	rows, err := Rows(ctx, session, fmt.Sprintf("%s AND UPPER(%s) = UPPER(%s)", s.Tables, s.NameColumn, s.Placeholder(1)), name.text)
 	if err != nil {
 		return Table{}, err
 	}

@@ -56,13 +56,18 @@ type Endpoint struct {
 // Address returns the host with its port.
 func (e Endpoint) Address() string { return net.JoinHostPort(e.Host, strconv.Itoa(e.Port)) }
 
-// Kinds returns the kind of system with its sources.
-func (d *Driver) Kinds() (system connector.SystemKind, tables, queries connector.SourceKind) {
-	open := func(s connector.System) Database { return Database{Dialect: d.Dialect, Connect: s.(*server).connect} }
+// System returns the kind of connection.
+func (d *Driver) System() connector.SystemKind {
 	return connector.SystemKind{
 		Name: d.Name, Title: d.Title, Schemes: d.Schemes, Example: d.Example, HasPassword: true, Open: d.open,
 		Options: slices.Concat(d.Options, []connector.Option{connector.PlaintextOption, connector.CACertOption}),
-	}, Tables(d.Name, open), Queries(d.Name, open)
+	}
+}
+
+// Of returns the database behind an open [Driver.System].
+func Of(system connector.System) Database {
+	s := system.(*server)
+	return Database{Dialect: s.Dialect, Connect: s.connect}
 }
 
 // server is an open connection. It holds no session, so that nothing a query does outlasts its read.

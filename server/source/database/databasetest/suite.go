@@ -93,7 +93,7 @@ func (s Server) conditions(t *testing.T, rows [][]string) {
 		require.NoError(t, err, where)
 		sourcetest.RequireRows(t, sourcetest.Matching(t, result.Schema, rows, where), result.Rows, where)
 		require.Equal(t, []int{0}, result.Schema.Keys())
-		require.Equal(t, "text(20)", result.Schema.Fields[1].Type.String())
+		require.Equal(t, "text(20)", result.Schema.Fields[1].String())
 		if mustPush {
 			require.Nil(t, result.Plan.Residual, where)
 		}
@@ -169,7 +169,7 @@ func (s Server) RequireRow(t *testing.T, query sourcetest.Query, cases [][3]stri
 	require.Len(t, result.Rows, 1)
 	got := make([][3]string, len(cases))
 	for i, c := range cases {
-		got[i] = [3]string{c[0], result.Schema.Fields[i].Type.String(), result.Rows[0][i]}
+		got[i] = [3]string{c[0], result.Schema.Fields[i].String(), result.Rows[0][i]}
 	}
 	for i := range cases {
 		assert.Equal(t, cases[i], got[i])

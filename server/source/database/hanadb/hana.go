@@ -19,11 +19,17 @@ import (
 )
 
 // The kind of connection that reaches one tenant database, and its sources.
-var System, Tables, Queries = (&database.Driver{
+var (
+	System  = definition.System()
+	Tables  = database.Tables(System.Name, database.Of)
+	Queries = database.Queries(System.Name, database.Of)
+)
+
+var definition = &database.Driver{
 	Name: "hana", Title: "SAP HANA", Schemes: []string{"hana"}, Example: "hana://READER@hana.example:30015",
 	Port: 443, Options: []connector.Option{database.RedirectOption},
 	Dialect: dialect, Connector: connectorOf, Begin: begin, Column: columnOf, Judge: judge,
-}).Kinds()
+}
 
 var dialect = &database.Dialect{
 	Quote: database.QuoteWith(`"`, `"`), Placeholder: database.QuestionMark, Limit: "LIMIT %d", NullsFirst: " NULLS FIRST", UpperCase: true,

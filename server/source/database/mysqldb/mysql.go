@@ -18,10 +18,16 @@ import (
 )
 
 // The kind of connection that reaches one database, and its sources.
-var System, Tables, Queries = (&database.Driver{
+var (
+	System  = definition.System()
+	Tables  = database.Tables(System.Name, database.Of)
+	Queries = database.Queries(System.Name, database.Of)
+)
+
+var definition = &database.Driver{
 	Name: "mysql", Title: "MySQL or MariaDB", Schemes: []string{"mysql", "mariadb"}, Example: "mysql://reader@shop.example:3306/shop",
 	Port: 3306, Path: "a database", Dialect: dialect, Connector: connectorOf, Begin: begin, Column: columnOf, Judge: judge,
-}).Kinds()
+}
 
 var dialect = &database.Dialect{
 	Syntax: database.Syntax{
@@ -101,7 +107,7 @@ func columnOf(t *sql.ColumnType) database.Column {
 		column.Operand = ""
 	case "DECIMAL":
 		if column = database.Number(precision, scale, number); column.Kind == batch.Decimal {
-			column.Parameter = "CAST(? AS " + strings.ToUpper(column.Type.String()) + ")"
+			column.Parameter = "CAST(? AS " + strings.ToUpper(column.String()) + ")"
 		}
 	case "FLOAT", "DOUBLE":
 		return database.Plain(batch.Float64)

@@ -20,11 +20,17 @@ import (
 )
 
 // The kind of connection that reaches one service, and its sources.
-var System, Tables, Queries = (&database.Driver{
+var (
+	System  = definition.System()
+	Tables  = database.Tables(System.Name, database.Of)
+	Queries = database.Queries(System.Name, database.Of)
+)
+
+var definition = &database.Driver{
 	Name: "oracle", Title: "Oracle", Schemes: []string{"oracle"}, Example: "oracle://READER@core.example:2484/CORE",
 	Port: 1521, Path: "a service", Options: []connector.Option{database.RedirectOption},
 	Dialect: dialect, Connector: connectorOf, Begin: begin, Column: columnOf, Judge: judge,
-}).Kinds()
+}
 
 var dialect = &database.Dialect{
 	// q'[...]' may have any delimiter. One that is not listed here hides the rest, and Oracle itself takes no second statement.

@@ -19,7 +19,13 @@ import (
 )
 
 // The kind of connection that reaches one database, and its sources.
-var System, Tables, Queries = (&database.Driver{
+var (
+	System  = definition.System()
+	Tables  = database.Tables(System.Name, database.Of)
+	Queries = database.Queries(System.Name, database.Of)
+)
+
+var definition = &database.Driver{
 	Name: "sqlserver", Title: "SQL Server", Schemes: []string{"sqlserver"}, Example: "sqlserver://reader@erp.example:1433/Sales",
 	Port: 1433, Path: "a database",
 	Options: []connector.Option{
@@ -28,7 +34,7 @@ var System, Tables, Queries = (&database.Driver{
 		database.RedirectOption,
 	},
 	Dialect: dialect, Connector: connectorOf, Begin: begin, Column: columnOf, Judge: judge,
-}).Kinds()
+}
 
 var dialect = &database.Dialect{
 	Syntax:      database.Syntax{Quoted: regexp.MustCompile(`^\[(?:[^\]]|\]\])*(?:\]|$)`), NestedComments: true},
