@@ -5,37 +5,34 @@ package auth
 import (
 	"context"
 
+	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/connector"
 	"github.com/spile-hq/spile/server/store"
 )
 
-// Role is a level of access. Each includes those before it, and the zero value allows nothing.
-type Role int
+// Role is a level of access.
+type Role = api.Role
 
-// The roles.
+// The roles, from the lowest up.
 const (
-	// Viewer sees settings and states, but no business data.
-	Viewer Role = iota + 1
-	// Operator also previews, runs and downloads.
-	Operator
-	// Editor also changes pipelines.
-	Editor
-	// Admin also changes connections and tokens.
-	Admin
+	Viewer   = api.Viewer
+	Operator = api.Operator
+	Editor   = api.Editor
+	Admin    = api.Admin
 )
 
-// Principal is who is calling.
+// Principal is who is calling, with their roles.
 type Principal struct {
 	store.Actor
-	Role Role
+	api.Access
 }
 
 type principalKey struct{}
 
 // With returns a context whose actions are done as the principal.
 func With(ctx context.Context, principal Principal) context.Context {
-	// Set here, it holds for every action that reaches a source.
-	ctx = connector.WithFreeQueries(ctx, principal.Role >= Editor)
+	// Set here, it holds for every action that reaches a source. The service widens it for an editor of that source.
+	ctx = connector.WithFreeQueries(ctx, principal.Everywhere(Editor))
 	return context.WithValue(ctx, principalKey{}, principal)
 }
 
@@ -47,5 +44,5 @@ func From(ctx context.Context) (Principal, bool) {
 
 // AsSpile returns a context for what the process does on its own account, such as setting itself up.
 func AsSpile(ctx context.Context) context.Context {
-	return With(ctx, Principal{Actor: store.Actor{Name: "spile"}, Role: Admin})
+	return With(ctx, Principal{Actor: store.Actor{Name: "spile"}, Access: api.Access{Role: Admin}})
 }

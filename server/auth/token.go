@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/store"
 )
 
@@ -68,7 +69,7 @@ func admit(actor store.Actor, err error) (Principal, error) {
 	case err != nil:
 		return Principal{}, err
 	}
-	return Principal{Actor: actor, Role: Admin}, nil
+	return Principal{Actor: actor, Access: api.Access{Role: Admin}}, nil
 }
 
 // CheckPreset refuses a secret that is unfit to be the preset admin token.

@@ -172,7 +172,7 @@ func (k *keeper) hold(ctx context.Context, w wish) *holder {
 		}
 	}
 	// The gateway does not say who calls, so every call is the connection's.
-	principal := auth.Principal{Actor: store.Actor{Name: "gateway of " + w.Name}, Role: auth.Operator}
+	principal := auth.Principal{Actor: store.Actor{Name: "gateway of " + w.Name}, Access: api.Access{Role: auth.Operator}}
 	ctx, cancel := context.WithCancel(ctx)
 	var serving sync.WaitGroup
 	serving.Go(func() {

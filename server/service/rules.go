@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"net/http"
 
 	"github.com/spile-hq/spile/server/auth"
 	"github.com/spile-hq/spile/server/store"
@@ -56,18 +55,6 @@ var (
 	createToken = rule{"token.create", auth.Admin}
 	revokeToken = rule{"token.revoke", auth.Admin}
 )
-
-// authorise refuses a caller who may not do the action.
-func (r rule) authorise(ctx context.Context) error {
-	principal, ok := auth.From(ctx)
-	switch {
-	case !ok:
-		return auth.ErrRefused
-	case principal.Role < r.needs:
-		return NewProblem(http.StatusForbidden, "your role does not allow "+r.action, "Ask an admin.")
-	}
-	return nil
-}
 
 // audit records the action. A change passes its own transaction, so that both happen or neither.
 // A look at business data is recorded first, so that none goes unrecorded.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/auth"
 	"github.com/spile-hq/spile/server/service"
 )
@@ -43,7 +44,7 @@ func TestRolesStopShortOfTheNext(t *testing.T) {
 		auth.Editor:   {"SaveConnection", "TrySettings", "DeleteConnection", "Apply", "CreateToken", "RevokeToken"},
 	} {
 		for _, name := range refused {
-			require.Equal(t, http.StatusForbidden, statusOf(auth.With(t.Context(), auth.Principal{Role: role}), t, name), name)
+			require.Equal(t, http.StatusForbidden, statusOf(auth.With(t.Context(), auth.Principal{Access: api.Access{Role: role}}), t, name), name)
 		}
 	}
 }
