@@ -123,7 +123,7 @@ func TestTypesAreReadAsPeopleWriteThem(t *testing.T) {
 		"Order\turn:o\t@id, Day = day\ttext,net\t\r\n",
 		"\ufeffOur types;;;\n\nType;Namespace;Root element;Item fields;Header fields\r\nA;urn:o;Order;text, net;@id Day=day\r\n;;;;\r\n",
 		"root,namespace,header_fields,item_fields\n\"Order\", urn:o,\"@id, Day=day\",\"text\nnet\"",
-		"| Root | Namespace | Header | Items |\n|---|:--|---|---|\n| Order | urn:o | @id; Day=day | text\u00a0net |\n",
+		"```md\n| Root | Namespace | Header | Items |\n|---|:--|---|---|\n| Order | urn:o | @id; Day=day | text\u00a0net |\n```",
 	} {
 		types, err := message.ParseTypes(table)
 		require.NoError(t, err, table)

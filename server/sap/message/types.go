@@ -40,8 +40,8 @@ const separators = "\t|;,"
 
 var (
 	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-	// ruling is a line without content, such as the one under a Markdown table's heading.
-	ruling  = regexp.MustCompile(`^[-:=+\s]*$`)
+	// ruling is a line without content, such as Markdown's fence or its rule under a heading.
+	ruling  = regexp.MustCompile("^([-:=+\\s]*|```\\w*)$")
 	equals  = regexp.MustCompile(`\s*=\s*`)
 	nonWord = regexp.MustCompile(`[^a-z]+`)
 )
