@@ -26,7 +26,7 @@ func TestMondrianIsFlattenedIntoParquet(t *testing.T) {
 	b.see("#status", "Succeeded")
 
 	var file [][]json.RawMessage
-	require.NoError(t, json.Unmarshal(outside.Python(t, "parquet_rows.py", b.download(`[data-role="data"]`, "demo_sales.parquet")), &file))
+	require.NoError(t, json.Unmarshal(outside.Python(t, "parquet_rows.py", b.download(`[data-role="data"]`, "demo-sales.parquet")), &file))
 	var rows [][]string
 	for _, row := range file[1:] {
 		cells := make([]string, len(row))
