@@ -50,6 +50,10 @@ type Config struct {
 	// Workers, Lease, StallAfter and RetryAfter are as in [jobs.Config].
 	Workers                       int
 	Lease, StallAfter, RetryAfter time.Duration
+	// Drain is as in [jobs.Config].
+	Drain time.Duration
+	// Adopt makes this process's master key and folders those of the installation, whatever it had before.
+	Adopt bool
 	// Log defaults to [slog.Default].
 	Log *slog.Logger
 }
@@ -63,6 +67,8 @@ func (c Config) Check() error {
 		return fmt.Errorf("--role %s needs --database-url, since processes cannot share the private Postgres", role)
 	case c.DataDir == "":
 		return errors.New("there is no home folder to keep data in; give --data-dir")
+	case c.Drain < 0:
+		return fmt.Errorf("--drain cannot be negative, as %s is", c.Drain)
 	case (c.TLSCert == "") != (c.TLSKey == ""):
 		return errors.New("--tls-cert and --tls-key go together")
 	}

@@ -41,8 +41,14 @@ func (s *Server) router() http.Handler {
 	return router
 }
 
-// ready fails while the process has no database, so that a balancer sends it nothing.
+// ready fails while the process has no database or is stopping, so that a balancer sends it nothing.
 func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
+	select {
+	case <-s.stopping:
+		http.Error(w, "the process is shutting down", http.StatusServiceUnavailable)
+		return
+	default:
+	}
 	ctx, cancel := context.WithTimeout(r.Context(), readyPatience)
 	defer cancel()
 	if s.store.Ping(ctx) != nil {

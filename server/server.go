@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -41,6 +42,8 @@ type Server struct {
 	auth     *auth.Auth
 	service  *service.Service
 	inbound  *inbound.Inbound
+	// stopping is closed once the shutdown has begun.
+	stopping <-chan struct{}
 	// closers undo the opening, the last one first.
 	closers []func()
 }
@@ -51,7 +54,7 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{config: config, log: cmp.Or(config.Log, slog.Default())}
-	for _, step := range []func(context.Context) error{s.listen, s.openStore, s.openService, s.prepare} {
+	for _, step := range []func(context.Context) error{s.listen, s.openStore, s.openService, s.join, s.prepare} {
 		if err := step(ctx); err != nil {
 			s.Close()
 			return nil, err
@@ -118,7 +121,7 @@ func (s *Server) openService(context.Context) (err error) {
 	s.config.FilesRoot = host.FilesRoot
 	s.queue, err = jobs.New(jobs.Config{
 		Store: s.store, Registry: s.config.Registry, Host: host, Log: s.log,
-		Workers: s.config.Workers, Lease: s.config.Lease, StallAfter: s.config.StallAfter, RetryAfter: s.config.RetryAfter,
+		Workers: s.config.Workers, Lease: s.config.Lease, StallAfter: s.config.StallAfter, RetryAfter: s.config.RetryAfter, Drain: s.config.Drain,
 	})
 	if err != nil {
 		return err
@@ -149,16 +152,22 @@ func checkApart(filesRoot, dataDir string) error {
 	return nil
 }
 
-// Serve answers requests and runs pipelines, as the role says, until ctx ends. Then it lets the
-// requests under way finish, and hands its runs back to the queue.
+// Serve answers requests and runs pipelines, as the role says, until ctx ends. Then it reports
+// that it is not ready, drains its runs, and lets the requests under way finish.
 func (s *Server) Serve(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
+	s.stopping = ctx.Done()
+	var working sync.WaitGroup
 	group.Go(func() error {
 		s.inbound.KeepRegistered(ctx)
 		return nil
 	})
 	if s.config.Role != Web {
-		group.Go(func() error { return s.queue.Work(ctx) })
+		working.Add(1)
+		group.Go(func() error {
+			defer working.Done()
+			return s.queue.Work(ctx)
+		})
 	}
 	if s.listener != nil {
 		web := &http.Server{
@@ -177,6 +186,8 @@ func (s *Server) Serve(ctx context.Context) error {
 		})
 		group.Go(func() error {
 			<-ctx.Done()
+			// The health checks answer for as long as runs go on.
+			working.Wait()
 			return s.drain(web)
 		})
 	}

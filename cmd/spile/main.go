@@ -19,6 +19,7 @@ import (
 type commands struct {
 	Demo    demoCommand    `cmd:"" help:"Try Spile: a local Postgres, a simulated SAP system, sample pipelines and the console."`
 	Serve   serveCommand   `cmd:"" help:"Serve the console and the API, and run pipelines."`
+	Version versionCommand `cmd:"" help:"Print the version."`
 	Ls      lsCommand      `cmd:"" group:"Without a server" help:"List the objects of a system."`
 	Schema  schemaCommand  `cmd:"" group:"Without a server" help:"Print the schema of an object."`
 	Extract extractCommand `cmd:"" group:"Without a server" help:"Copy an object to a file or to standard output."`

@@ -52,17 +52,26 @@ type serveCommand struct {
 	Role        string `env:"SPILE_ROLE" placeholder:"all|web|worker" help:"The part of the work that this process does. Default: all."`
 	TLSCert     string `env:"SPILE_TLS_CERT" placeholder:"FILE" help:"A certificate chain in PEM, to serve HTTPS."`
 	TLSKey      string `env:"SPILE_TLS_KEY" placeholder:"FILE" help:"Its private key in PEM."`
+
+	Drain time.Duration `env:"SPILE_DRAIN" default:"20s" placeholder:"TIME" help:"How long runs may go on after SIGTERM before they are handed back. Default: 20s."`
+	// It has no variable and starts nothing, so that it cannot be left on.
+	Adopt bool `help:"Make this process's master key and folders those of the database, and exit."`
 }
 
 func (c *serveCommand) Run(ctx context.Context, std streams) error {
 	aimAtMemory(max(serverMemory, int64(c.Workers)*memoryPerWorker))
 	config := c.config("server", std)
 	config.DatabaseURL, config.Role, config.TLSCert, config.TLSKey = c.DatabaseURL, server.Role(c.Role), c.TLSCert, c.TLSKey
+	config.Drain, config.Adopt = c.Drain, c.Adopt
 	s, err := openServer(ctx, config)
 	if err != nil {
 		return err
 	}
 	defer s.Close()
+	if c.Adopt {
+		_, err := fmt.Fprintln(std.out, "The database now expects this master key and these folders. Start Spile without --adopt.")
+		return err
+	}
 	if config.Role == server.Worker {
 		fmt.Fprintln(std.out, "Spile is running as a worker.")
 	} else if err := welcome(ctx, std.out, s, config, false); err != nil {

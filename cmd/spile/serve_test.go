@@ -109,7 +109,7 @@ func TestServeKeepsItsFirstTokenOutOfItsOutput(t *testing.T) {
 	token, err := os.ReadFile(file)
 	require.NoError(t, err)
 
-	second := launch(t, "serve", "--data-dir", t.TempDir(), "--database-url", database, "--role", "web")
+	second := launch(t, "serve", "--data-dir", data, "--database-url", database, "--role", "web")
 	tokens, err := second.client(t, string(token)).Tokens(t.Context(), api.Paging{})
 	require.NoError(t, err)
 	require.Len(t, tokens.Items, 1, "a further process makes no further token")

@@ -38,6 +38,8 @@ func (q *Queue) dispatchRefreshes(ctx context.Context, db *store.Store) error {
 type refreshWorker struct {
 	river.WorkerDefaults[refreshArgs]
 	queue *Queue
+	// stopping ends a refresh without a drain, since it loses nothing by starting over.
+	stopping <-chan struct{}
 }
 
 // Timeout is also when River clears away the job of a killed worker.
@@ -69,6 +71,7 @@ func (w *refreshWorker) Work(ctx context.Context, job *river.Job[refreshArgs]) e
 			return err
 		}
 	case <-work.Done():
+	case <-w.stopping:
 	}
 	return nil
 }

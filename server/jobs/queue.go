@@ -43,6 +43,8 @@ type Config struct {
 	// RetryAfter is the first wait after a passing fault. Each later one is three times as long, up
 	// to 15 min. Default: 5 s.
 	RetryAfter time.Duration
+	// Drain is how long runs may go on once the process is told to stop. Default: not at all.
+	Drain time.Duration
 }
 
 const (
@@ -102,24 +104,23 @@ func (q *Queue) riverConfig() *river.Config {
 // Host returns what to lend to a system that is opened without a saved connection.
 func (q *Queue) Host() connector.Host { return q.config.Host }
 
-// Work executes runs and refreshes until ctx ends, and returns once it has handed them back.
+// Work executes runs and refreshes until ctx ends, and returns once they have ended or were handed back.
 func (q *Queue) Work(ctx context.Context) error {
 	config := q.riverConfig()
 	config.Queues = map[string]river.QueueConfig{runQueue: {MaxWorkers: q.config.Workers}, catalogQueue: {MaxWorkers: catalogWorkers}}
 	config.Workers = river.NewWorkers()
 	river.AddWorker(config.Workers, &runWorker{queue: q})
-	river.AddWorker(config.Workers, &refreshWorker{queue: q})
+	river.AddWorker(config.Workers, &refreshWorker{queue: q, stopping: ctx.Done()})
 	client, err := river.NewClient(riverpgxv5.New(q.store.Pool()), config)
 	if err != nil {
 		return err
 	}
-	lasting := context.WithoutCancel(ctx)
-	if err := client.Start(lasting); err != nil {
-		return fmt.Errorf("start the workers: %w", err)
+	if err := q.startWorkers(ctx, client); err != nil {
+		return err
 	}
 	q.sweepUntilDone(ctx)
-	q.watches.Wait()
-	return client.StopAndCancel(lasting)
+	defer q.watches.Wait()
+	return q.drain(context.WithoutCancel(ctx), client)
 }
 
 // Close closes the open systems. Call it after Work has returned, and before closing the store.

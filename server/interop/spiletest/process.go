@@ -5,6 +5,7 @@
 package spiletest
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -50,7 +51,9 @@ func buildAndRun(m *testing.M) int {
 
 // Command is a call of the binary.
 type Command struct {
-	Args []string
+	// Program is another build to run instead.
+	Program string
+	Args    []string
 	// Env holds NAME=value settings. None of the test's own SPILE_ variables is passed on, except SPILE_POSTGRES_BIN.
 	Env []string
 	// User is who runs it; nil means the test's own.
@@ -76,11 +79,12 @@ type Process struct {
 // Start starts a process without waiting for it to be ready.
 func Start(t testing.TB, c Command) *Process {
 	t.Helper()
-	require.NotEmpty(t, binary, "TestMain must call spiletest.Main")
-	p := &Process{t: t, command: exec.Command(binary, c.Args...), exited: make(chan struct{})}
+	program := cmp.Or(c.Program, binary)
+	require.NotEmpty(t, program, "TestMain must call spiletest.Main")
+	p := &Process{t: t, command: exec.Command(program, c.Args...), exited: make(chan struct{})}
 	p.command.Env = append(slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		return strings.HasPrefix(setting, "SPILE_") && !strings.HasPrefix(setting, "SPILE_POSTGRES_BIN=")
-	}), c.Env...)
+	}), append([]string{"SPILE_DRAIN=0s"}, c.Env...)...)
 	p.command.Dir = "/"
 	p.command.Stdout, p.command.Stderr = p, p
 	p.command.SysProcAttr = &syscall.SysProcAttr{Credential: c.User}
@@ -183,8 +187,14 @@ func (p *Process) Kill() {
 // Stop sends SIGTERM and requires a clean exit.
 func (p *Process) Stop() {
 	p.t.Helper()
-	require.NoError(p.t, p.command.Process.Signal(syscall.SIGTERM))
+	p.Terminate()
 	require.Zero(p.t, p.Wait())
+}
+
+// Terminate sends SIGTERM and does not wait.
+func (p *Process) Terminate() {
+	p.t.Helper()
+	require.NoError(p.t, p.command.Process.Signal(syscall.SIGTERM))
 }
 
 // Freeze stops the process wherever it is, until [Process.Wake].
@@ -196,5 +206,8 @@ func (p *Process) Freeze() {
 // Wake lets a frozen process go on.
 func (p *Process) Wake() {
 	p.t.Helper()
-	require.NoError(p.t, p.command.Process.Signal(syscall.SIGCONT))
+	if p.command.Process.Signal(syscall.SIGCONT) != nil {
+		p.Wait()
+		p.t.Fatalf("spile had ended before it was woken: %s", p.command.ProcessState)
+	}
 }

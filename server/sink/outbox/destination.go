@@ -45,6 +45,8 @@ func Open(ctx context.Context, request connector.WriteRequest, config Config) (c
 	if err != nil {
 		return nil, connector.Explain(err, connector.InSpile)
 	}
+	// An empty journal beside a mark was restored from before the first load.
+	d.entry.Place = d.place()
 	if len(text) > 0 {
 		var last stored
 		if err := json.Unmarshal(text, &last); err != nil {
@@ -68,6 +70,8 @@ func Open(ctx context.Context, request connector.WriteRequest, config Config) (c
 	}
 	return d, nil
 }
+
+func (d *destination) place() string { return d.Object.String() + " in " + d.System }
 
 func markOf(loads int64) string { return markPrefix + strconv.FormatInt(loads, 10) }
 
@@ -97,7 +101,7 @@ func (d *destination) checkNotRestored(ctx context.Context, files []os.DirEntry)
 
 // resume settles the open load, if there is one, and confirms the lease.
 func (d *destination) resume(ctx context.Context) error {
-	place := d.Object.String() + " in " + d.System
+	place := d.place()
 	if open := d.entry.Open; open != nil && d.answer() == discard {
 		d.Log.Warn("Gave up a load; what was sent of it stays, and the source is read again", "rows_sent", open.Rows)
 		d.entry.Open, d.entry.Question, d.entry.Report = nil, "", report{}

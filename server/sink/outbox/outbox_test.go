@@ -220,6 +220,20 @@ func TestARestoredJournalIsNoticed(t *testing.T) {
 	require.Equal(t, []string{"a", "b", "c"}, w.got)
 }
 
+func TestAJournalFromBeforeTheFirstLoadIsNoticed(t *testing.T) {
+	t.Parallel()
+	w := &world{dir: t.TempDir()}
+	backup := w.journal
+	_, err := w.run("", "a")
+	require.NoError(t, err)
+	w.journal = backup
+	for range 2 {
+		_, err = w.run("", "a")
+		require.ErrorContains(t, err, "as after a restore")
+	}
+	require.Equal(t, []string{"a"}, w.got)
+}
+
 func TestARefusedLogonAfterTheRowsLeavesThemInDoubt(t *testing.T) {
 	t.Parallel()
 	w := &world{dir: t.TempDir()}
