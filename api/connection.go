@@ -10,6 +10,7 @@ type Connection struct {
 	URL         string   `json:"url"`
 	Options     Options  `json:"options,omitempty"`
 	Blackouts   []string `json:"blackouts,omitempty"`
+	Masking     []string `json:"masking,omitempty"`
 	Secrets     []string `json:"secrets,omitempty" doc:"The names of the secrets that are stored: password, and secret options."`
 	// Paused says why all use of the connection has stopped. It is empty otherwise.
 	Paused    string    `json:"paused,omitempty" doc:"Why all use of it has stopped; absent while it is usable."`
@@ -28,6 +29,7 @@ type ConnectionSpec struct {
 	Description string   `json:"description,omitempty" yaml:"description,omitempty"`
 	Options     Options  `json:"options,omitempty" yaml:"options,omitempty" doc:"Secret options are kept like the password."`
 	Blackouts   []string `json:"blackouts,omitempty" yaml:"blackouts,omitempty" doc:"Windows in which no scheduled run starts, such as 'Mon-Fri 08:00-18:00 Europe/Berlin'."`
+	Masking     []string `json:"masking,omitempty" yaml:"masking,omitempty" doc:"Rules that hide fields from all who read through it, such as 'mask table:KNA1 NAME1'."`
 }
 
 // ConnectionInput adds, changes or tries a connection.

@@ -12,6 +12,7 @@ type Field struct {
 	Amount      string `json:"amount,omitempty" enum:"business,stored"`
 	Currency    string `json:"currency,omitempty" doc:"The column that holds this amount's currency."`
 	Unit        string `json:"unit,omitempty" doc:"The column that holds this quantity's unit."`
+	Masked      string `json:"masked,omitempty" enum:"mask,hash" doc:"How a masking rule of the connection replaces its values."`
 }
 
 // Preview is the first rows of an object.

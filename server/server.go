@@ -54,7 +54,7 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{config: config, log: cmp.Or(config.Log, slog.Default())}
-	for _, step := range []func(context.Context) error{s.listen, s.openStore, s.openService, s.join, s.prepare} {
+	for _, step := range []func(context.Context) error{s.listen, s.openStore, s.unlock, s.openService, s.join, s.prepare} {
 		if err := step(ctx); err != nil {
 			s.Close()
 			return nil, err

@@ -19,7 +19,7 @@ const (
 	adoptAdvice = "If the installation's own is lost, stop every process and run this command once with --adopt (see docs/deployment.md)"
 )
 
-// join refuses a process whose master key or folders are not those of the others on its database.
+// join refuses a process whose folders are not those of the others on its database.
 // The first process to start sets them.
 func (s *Server) join(ctx context.Context) error {
 	// The private Postgres has one process, and lies in that one's data folder.
@@ -32,7 +32,7 @@ func (s *Server) join(ctx context.Context) error {
 			if s.config.Adopt {
 				clear(marks)
 			}
-			return errors.Join(s.shareKey(ctx, tx, marks),
+			return errors.Join(
 				shareFolder(ctx, tx, marks, "work folder", s.queue.Host().WorkDir, "--data-dir"),
 				shareFolder(ctx, tx, marks, "files folder", s.config.FilesRoot, "--files-root"))
 		})
@@ -47,19 +47,21 @@ func (s *Server) join(ctx context.Context) error {
 	return err
 }
 
-func (s *Server) shareKey(ctx context.Context, tx *store.Store, marks map[string]string) (err error) {
-	const name = "master key"
-	fits := marks[name] == tx.KeyMark()
-	if marks[name] == "" {
-		if fits, err = tx.KeyOpensSecrets(ctx); err != nil {
-			return err
-		}
+// unlock refuses a process that lacks the master key of its database.
+func (s *Server) unlock(ctx context.Context) error {
+	err := s.store.Unlock(ctx)
+	if !errors.Is(err, store.ErrOtherKey) {
+		return err
 	}
-	if !fits && !s.config.Adopt {
-		return errors.New("this process has another master key than its database; give every process the same SPILE_MASTER_KEY, " +
-			"or the same master.key in the data folder. " + adoptAdvice)
+	if !s.config.Adopt {
+		return fmt.Errorf("%w; give every process the same keys, in SPILE_MASTER_KEY or SPILE_MASTER_KEY_FILE. %s", err, adoptAdvice)
 	}
-	return tx.SetSharedMark(ctx, name, tx.KeyMark())
+	rotation, err := s.store.RotateKey(ctx, store.Actor{Name: "spile serve --adopt"}, true)
+	if err != nil {
+		return err
+	}
+	s.log.Warn("Adopted a new master key, so hashes change and some secrets must be entered again", "connections", rotation.Unreadable)
+	return s.store.Unlock(ctx)
 }
 
 func shareFolder(ctx context.Context, tx *store.Store, marks map[string]string, name, folder, flag string) error {

@@ -17,15 +17,16 @@ import (
 
 // commands lists the commands. Each has a Run method that may take a context.Context and streams.
 type commands struct {
-	Demo    demoCommand    `cmd:"" help:"Try Spile: a local Postgres, a simulated SAP system, sample pipelines and the console."`
-	Serve   serveCommand   `cmd:"" help:"Serve the console and the API, and run pipelines."`
-	Version versionCommand `cmd:"" help:"Print the version."`
-	Ls      lsCommand      `cmd:"" group:"Without a server" help:"List the objects of a system."`
-	Schema  schemaCommand  `cmd:"" group:"Without a server" help:"Print the schema of an object."`
-	Extract extractCommand `cmd:"" group:"Without a server" help:"Copy an object to a file or to standard output."`
-	Call    callCommand    `cmd:"" group:"Without a server" help:"Call a function and print what it returns."`
-	Gen     genCommand     `cmd:"" group:"Without a server" help:"Write typed Go for functions and table rows."`
-	Sandbox sandboxCommand `cmd:"" group:"Without a server" help:"Run a simulated SAP system."`
+	Demo      demoCommand      `cmd:"" help:"Try Spile: a local Postgres, a simulated SAP system, sample pipelines and the console."`
+	Serve     serveCommand     `cmd:"" help:"Serve the console and the API, and run pipelines."`
+	RotateKey rotateKeyCommand `cmd:"" help:"Encrypt all stored secrets with the first of the master keys."`
+	Version   versionCommand   `cmd:"" help:"Print the version."`
+	Ls        lsCommand        `cmd:"" group:"Without a server" help:"List the objects of a system."`
+	Schema    schemaCommand    `cmd:"" group:"Without a server" help:"Print the schema of an object."`
+	Extract   extractCommand   `cmd:"" group:"Without a server" help:"Copy an object to a file or to standard output."`
+	Call      callCommand      `cmd:"" group:"Without a server" help:"Call a function and print what it returns."`
+	Gen       genCommand       `cmd:"" group:"Without a server" help:"Write typed Go for functions and table rows."`
+	Sandbox   sandboxCommand   `cmd:"" group:"Without a server" help:"Run a simulated SAP system."`
 
 	Apply  applyCommand  `cmd:"" group:"Through the API" help:"Add and change the connections and pipelines of a YAML file."`
 	Import importCommand `cmd:"" group:"Through the API" help:"Add the connections of a sapnwrfc.ini or .jcoDestination file."`

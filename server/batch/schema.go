@@ -96,6 +96,8 @@ type Field struct {
 	Measure bool `json:"measure,omitempty"`
 	// Zoneless marks a time stamp that came without a zone. It may be local time, or only a date.
 	Zoneless bool `json:"zoneless,omitempty"`
+	// Masked is mask or hash if a rule of the connection has replaced the values.
+	Masked string `json:"masked,omitempty"`
 }
 
 // Schema describes the rows of an object. It is not changed once built.

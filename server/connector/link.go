@@ -17,6 +17,8 @@ type Link struct {
 	Sinks   []LinkedSink
 	// WorkDir is the host's.
 	WorkDir string
+	// Masking is nil without rules. The sources apply it already.
+	Masking Masking
 }
 
 // LinkedSource is a kind of source with its instance for one system.

@@ -23,6 +23,8 @@ type Settings struct {
 	URL      string
 	Password string
 	Options  api.Options
+	// Masking holds its masking rules.
+	Masking []string
 }
 
 // SystemFor returns the kind of system that a URL reaches.
@@ -48,14 +50,23 @@ func (r *Registry) Open(settings Settings, host Host) (*Link, error) {
 	if err != nil {
 		return nil, err
 	}
-	system, err := kind.Open(Connection{Name: settings.Name, URL: address, Password: settings.Password, Options: options, Host: host})
+	masking, err := maskingOf(settings, host)
+	if err != nil {
+		return nil, err
+	}
+	system, err := kind.Open(Connection{Name: settings.Name, URL: address, Password: settings.Password, Options: options, Host: host, Masking: masking})
 	if err != nil {
 		return nil, Explain(err, InSettings)
 	}
-	link := &Link{System: system, Kind: kind, WorkDir: host.WorkDir}
+	link := &Link{System: system, Kind: kind, WorkDir: host.WorkDir, Masking: masking}
 	for _, source := range r.Sources {
 		if source.System == kind.Name {
-			link.Sources = append(link.Sources, LinkedSource{source, sync.OnceValue(func() Source { return source.New(system) })})
+			link.Sources = append(link.Sources, LinkedSource{source, sync.OnceValue(func() Source {
+				if masking != nil {
+					return masking.Wrap(source.New(system))
+				}
+				return source.New(system)
+			})})
 		}
 	}
 	for _, sink := range r.Sinks {

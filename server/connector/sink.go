@@ -106,6 +106,8 @@ type Checkpoint struct {
 	Definition string `json:"definition,omitempty"`
 	// Formulas is a hash of the steps that made a delta's values, apart from those in Definition.
 	Formulas string `json:"formulas,omitempty"`
+	// Masking is a hash of how the source connection's rules hid a delta's columns.
+	Masking string `json:"masking,omitempty"`
 	// Identity is the system that Position is valid in.
 	Identity Identity `json:"identity,omitzero"`
 	// Shape is a hash of the settings that shape Schema, which tells an edit from a change in the source.

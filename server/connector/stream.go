@@ -17,3 +17,11 @@ type Learner interface {
 	// DescribeAt is [Source.Describe] for a read of changes that goes on from position.
 	DescribeAt(ctx context.Context, subject Subject, position Position) (*Description, error)
 }
+
+// DescribeAt describes an object for a read that goes on from a position, which may be empty.
+func DescribeAt(ctx context.Context, source Source, subject Subject, position Position) (*Description, error) {
+	if learner, ok := source.(Learner); ok && len(position) > 0 {
+		return learner.DescribeAt(ctx, subject, position)
+	}
+	return source.Describe(ctx, subject)
+}

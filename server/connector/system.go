@@ -30,6 +30,8 @@ type Connection struct {
 	Password string
 	Options  Options
 	Host     Host
+	// Masking is nil without rules. With them, a system must let no value out except through its sources.
+	Masking Masking
 }
 
 // Host is what the process lends to the systems it opens.
@@ -45,6 +47,8 @@ type Host struct {
 	// SDKBridge and SNCLibrary are the paths of code that SAP connections may run. They belong to the
 	// process, so that defining a connection never means choosing a program.
 	SDKBridge, SNCLibrary string
+	// Masking checks a connection's masking rules. Nil refuses any.
+	Masking func(rules []string) (Masking, error)
 }
 
 // System is an open connection, shared by all its users in the process and safe for concurrent use.

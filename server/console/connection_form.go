@@ -28,7 +28,7 @@ func (c *console) savedConnection(r *http.Request) (views.ConnectionDraft, error
 		return views.ConnectionDraft{}, err
 	}
 	kinds, err := c.service.Kinds(r.Context())
-	spec := api.ConnectionSpec{URL: saved.URL, Description: saved.Description, Options: saved.Options, Blackouts: saved.Blackouts}
+	spec := api.ConnectionSpec{URL: saved.URL, Description: saved.Description, Options: saved.Options, Blackouts: saved.Blackouts, Masking: saved.Masking}
 	return views.ConnectionDraft{
 		Name: saved.Name, Stored: saved.Secrets, Kind: views.SystemKind(kinds, saved.System),
 		Input: api.ConnectionInput{ConnectionSpec: spec, Revision: saved.Revision},
@@ -76,7 +76,7 @@ func (c *console) connectionSubmit(w http.ResponseWriter, r *http.Request, draft
 	draft.Input.ConnectionSpec = api.ConnectionSpec{
 		URL: strings.TrimSpace(form.Get("url")), Password: form.Get("password"),
 		Description: form.Get("description"), Options: draft.Options().Read(form),
-		Blackouts: strings.Split(form.Get("blackouts"), "\n"),
+		Blackouts: strings.Split(form.Get("blackouts"), "\n"), Masking: strings.Split(form.Get("masking"), "\n"),
 	}
 	var err error
 	if form.Get("intent") == "test" {

@@ -39,7 +39,7 @@ func choose(schema *batch.Schema, spec api.PipelineSpec) (chosen choice, err err
 	if chosen.where, err = filter.Parse(spec.Where, schema); err != nil {
 		return chosen, connector.Invalid("where: %w", err)
 	}
-	return chosen, nil
+	return chosen, checkUnmasked(schema, spec, chosen.where)
 }
 
 // missingKey returns a key field that is not among the columns, or "".

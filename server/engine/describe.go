@@ -22,7 +22,7 @@ func Describe(ctx context.Context, from *connector.Link, spec api.PipelineSpec) 
 // Sections returns what an object's source knows beyond its fields, which may be nothing.
 func Sections(ctx context.Context, link *connector.Link, from api.From) ([]api.Section, error) {
 	source, subject, err := link.Subject(from, "")
-	detailer, ok := source.(connector.Detailer)
+	detailer, ok := connector.Ability[connector.Detailer](source)
 	if err != nil || !ok {
 		return nil, err
 	}
@@ -42,7 +42,7 @@ func Fields(schema *batch.Schema) []api.Field {
 		fields[i] = api.Field{
 			Name: f.Name, Description: f.Description, Kind: string(f.Kind), Type: f.String(),
 			SourceType: f.SourceType, Key: f.Key, InfoObject: f.InfoObject,
-			Amount: string(f.Amount), Currency: f.Currency, Unit: f.Unit,
+			Amount: string(f.Amount), Currency: f.Currency, Unit: f.Unit, Masked: f.Masked,
 		}
 	}
 	return fields

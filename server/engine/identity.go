@@ -11,7 +11,7 @@ import (
 // identify returns the system that a delta reads, and stops one that began in another.
 // loadedFrom is empty before a first load.
 func (t *Task) identify(ctx context.Context, source connector.Source, loadedFrom connector.Identity) (connector.Identity, error) {
-	identifier, ok := source.(connector.Identifier)
+	identifier, ok := connector.Ability[connector.Identifier](source)
 	if !ok {
 		if identifier, ok = t.From.System.(connector.Identifier); !ok {
 			return loadedFrom, nil

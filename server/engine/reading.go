@@ -43,7 +43,7 @@ func prepareTracked(ctx context.Context, from *connector.Link, spec api.Pipeline
 	if err != nil {
 		return nil, err
 	}
-	description, err := describeAt(ctx, source, subject, request.Position)
+	description, err := connector.DescribeAt(ctx, source, subject, request.Position)
 	if err != nil {
 		return nil, blame(err, connector.InSource)
 	}
@@ -90,13 +90,6 @@ func prepareTracked(ctx context.Context, from *connector.Link, spec api.Pipeline
 	chosen.markKey(r.schema)
 	r.residual, err = newCondition(r.plan.Residual, r.plan.Schema)
 	return r, err
-}
-
-func describeAt(ctx context.Context, source connector.Source, subject connector.Subject, position connector.Position) (*connector.Description, error) {
-	if learner, ok := source.(connector.Learner); ok && len(position) > 0 {
-		return learner.DescribeAt(ctx, subject, position)
-	}
-	return source.Describe(ctx, subject)
 }
 
 // sift takes a batch over and returns the rows that pass the conditions, with only the faults that matter.

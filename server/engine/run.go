@@ -129,6 +129,9 @@ func (t *Task) plan(ctx context.Context, destination connector.Destination) (*tr
 	if err := r.addSteps(t.Spec, t.HashKeys); err != nil {
 		return nil, err
 	}
+	if err := checkMasking(last, r, position); err != nil {
+		return nil, err
+	}
 	if err := checkHashKeys(last, r, position); err != nil {
 		return nil, err
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/batch"
@@ -64,11 +63,9 @@ func (r *reading) addSteps(spec api.PipelineSpec, keys steps.HashKeys) (err erro
 
 // keepHidden closes the ways by which a value could get out before its step has hidden it.
 func (r *reading) keepHidden(spec api.PipelineSpec) error {
-	if spec.Delta != nil {
-		for name := range strings.SplitSeq(strings.Join(spec.Delta.Columns, "+"), "+") {
-			if column, err := r.plan.Schema.Lookup(strings.TrimSpace(name)); err == nil && slices.Contains(r.steps.Hidden, column) {
-				return connector.Invalid("delta: the destination's checkpoint would show values of %s, which a step masks or hashes: use the method compare", name)
-			}
+	for _, name := range deltaColumns(spec) {
+		if column, err := r.plan.Schema.Lookup(name); err == nil && slices.Contains(r.steps.Hidden, column) {
+			return connector.Invalid("delta: the destination's checkpoint would show values of %s, which a step masks or hashes: use the method compare", name)
 		}
 	}
 	if r.changes != nil {

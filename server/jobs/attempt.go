@@ -244,7 +244,7 @@ func (a *attempt) expiry(ctx context.Context, checkpoint *connector.Checkpoint) 
 	// The commit stands whether or not its source can still be opened.
 	_ = a.Use(ctx, spec.From.Connection, func(from *connector.Link) error {
 		source, subject, err := from.Subject(spec.From, spec.Amounts)
-		if expirer, ok := source.(connector.Expirer); ok && err == nil {
+		if expirer, ok := connector.Ability[connector.Expirer](source); ok && err == nil {
 			at = expirer.ExpiresAt(subject, checkpoint.Position)
 		}
 		return err

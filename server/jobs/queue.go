@@ -18,6 +18,7 @@ import (
 
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/connector"
+	"github.com/spile-hq/spile/server/engine/masking"
 	"github.com/spile-hq/spile/server/store"
 )
 
@@ -87,6 +88,7 @@ func New(config Config) (*Queue, error) {
 	}
 	q := &Queue{config: config, store: config.Store, worker: fmt.Sprintf("%s:%d", host, os.Getpid()), gate: newGate(config.Store, config.Lease)}
 	q.config.Host.Gate = q.gate
+	q.config.Host.Masking = masking.With(q.store.HashKey)
 	q.inserter, err = river.NewClient(riverpgxv5.New(q.store.Pool()), q.riverConfig())
 	return q, err
 }

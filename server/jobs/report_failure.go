@@ -55,7 +55,7 @@ func (a *attempt) tellSource(ctx context.Context, detail string) error {
 	run := a.claim.Run
 	return a.Use(ctx, run.Spec.From.Connection, func(from *connector.Link) error {
 		source, subject, err := from.Subject(run.Spec.From, run.Spec.Amounts)
-		reporter, waits := source.(connector.FailureReporter)
+		reporter, waits := connector.Ability[connector.FailureReporter](source)
 		if err != nil || !waits {
 			return err
 		}

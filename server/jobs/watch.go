@@ -72,7 +72,7 @@ func (q *Queue) isReady(ctx context.Context, spec api.PipelineSpec, position con
 	defer cancel()
 	err = q.Use(ctx, spec.From.Connection, func(from *connector.Link) error {
 		source, subject, err := from.Subject(spec.From, spec.Amounts)
-		if watcher, ok := source.(connector.Watcher); ok && err == nil {
+		if watcher, ok := connector.Ability[connector.Watcher](source); ok && err == nil {
 			ready, err = watcher.Ready(ctx, subject, position, idle)
 			return err
 		}

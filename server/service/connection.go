@@ -77,7 +77,7 @@ func (s *Service) TestConnection(ctx context.Context, name string) (api.Connecti
 func (s *Service) testSaved(ctx context.Context, name string) (api.ConnectionTest, error) {
 	var checks []api.Check
 	_, err := ask(ctx, s, name, func(ctx context.Context, link *connector.Link) (struct{}, error) {
-		checks = link.Test(ctx)
+		checks = testLink(ctx, link)
 		return struct{}{}, nil
 	})
 	if checks == nil && errors.Is(err, store.ErrConflict) {
@@ -114,7 +114,16 @@ func (s *Service) TrySettings(ctx context.Context, name string, input api.Connec
 	defer link.Close()
 	ctx, cancel := forPerson(ctx)
 	defer cancel()
-	return outcome(link.Test(ctx)), nil
+	return outcome(testLink(ctx, link)), nil
+}
+
+// testLink also tries the masking rules of a connection that works.
+func testLink(ctx context.Context, link *connector.Link) []api.Check {
+	checks := link.Test(ctx)
+	if link.Masking != nil && outcome(checks).Passed {
+		checks = append(checks, link.Masking.Test(ctx, link)...)
+	}
+	return checks
 }
 
 func outcome(checks []api.Check) api.ConnectionTest {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/connector"
+	"github.com/spile-hq/spile/server/engine/masking"
 	"github.com/spile-hq/spile/server/store"
 )
 
@@ -40,6 +41,9 @@ func (s *Service) draftConnection(ctx context.Context, st *store.Store, name str
 	}
 	if d.Blackouts, err = checkedBlackouts(input.Blackouts); err != nil {
 		return nil, err
+	}
+	if d.Masking, err = masking.Tidy(input.Masking); err != nil {
+		return nil, at("masking", err)
 	}
 	stored, err := st.SealedConnection(ctx, name)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
@@ -157,7 +161,7 @@ func (d *connectionDraft) save(ctx context.Context, tx *store.Store) (api.Connec
 }
 
 func specOf(c api.Connection) api.ConnectionSpec {
-	return api.ConnectionSpec{URL: c.URL, Description: c.Description, Options: c.Options, Blackouts: c.Blackouts}
+	return api.ConnectionSpec{URL: c.URL, Description: c.Description, Options: c.Options, Blackouts: c.Blackouts, Masking: c.Masking}
 }
 
 // withoutEmpty drops the options that a form sends though nobody filled them in.

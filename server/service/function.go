@@ -54,7 +54,7 @@ func (s *Service) Function(ctx context.Context, ref api.FunctionRef) (api.Functi
 	return withFunction(ctx, s, ref, func(system *sapsystem.System, function *rfc.Function) (api.FunctionDetails, error) {
 		details := api.FunctionDetails{
 			Interface: serial.DescribeFunction(function), Tables: []string{},
-			NoCall: refusal(system.CheckFunction(function.Name)), NoCommit: refusal(workbench.CheckFinish(system, api.Commit)),
+			NoCall: refusal(system.CheckCall(function.Name)), NoCommit: refusal(workbench.CheckFinish(system, api.Commit)),
 		}
 		for _, table := range serial.Tables(function) {
 			details.Tables = append(details.Tables, table.Name)

@@ -15,7 +15,7 @@ func subscriberOf(link *connector.Link, spec api.PipelineSpec) (connector.Subscr
 	if err != nil {
 		return nil, subject, err
 	}
-	subscriber, ok := source.(connector.Subscriber)
+	subscriber, ok := connector.Ability[connector.Subscriber](source)
 	if !ok || !spec.OwnDeltas() {
 		return nil, subject, NewProblem(http.StatusNotFound, "this pipeline has no subscription", "Only a delta of an ODP has one.")
 	}

@@ -48,7 +48,7 @@ func checkContinuous(spec api.PipelineSpec, from *connector.Link) error {
 		return nil
 	}
 	source, subject, err := from.Subject(spec.From, spec.Amounts)
-	if _, watches := source.(connector.Watcher); err == nil && (!watches || !spec.OwnDeltas()) {
+	if _, watches := connector.Ability[connector.Watcher](source); err == nil && (!watches || !spec.OwnDeltas()) {
 		return invalid("schedule", `a continuous pipeline reads a Kafka topic in mode delta; for %s, use a schedule such as "every 1m"`, subject.Object)
 	}
 	return err

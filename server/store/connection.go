@@ -22,7 +22,7 @@ func (s Secrets) Settings(c api.Connection) connector.Settings {
 	maps.Copy(options, c.Options)
 	maps.Copy(options, s)
 	delete(options, api.PasswordSecret)
-	return connector.Settings{Name: c.Name, URL: c.URL, Password: s[api.PasswordSecret], Options: options}
+	return connector.Settings{Name: c.Name, URL: c.URL, Password: s[api.PasswordSecret], Options: options, Masking: c.Masking}
 }
 
 // Version identifies one state of a connection. A change or a resume starts the next.
@@ -39,10 +39,10 @@ type SealedConnection struct {
 // Open decrypts the secrets.
 func (c SealedConnection) Open() (Secrets, error) { return c.key.open(c.sealed, c.Name, c.URL) }
 
-const connectionColumns = `name, description, system, url, options, blackouts, secret_names, paused, revision, created_at, updated_at`
+const connectionColumns = `name, description, system, url, options, blackouts, masking, secret_names, paused, revision, created_at, updated_at`
 
 func connectionFields(c *api.Connection) []any {
-	return []any{&c.Name, &c.Description, &c.System, &c.URL, &c.Options, &c.Blackouts, &c.Secrets, &c.Paused, &c.Revision, &c.CreatedAt, &c.UpdatedAt}
+	return []any{&c.Name, &c.Description, &c.System, &c.URL, &c.Options, &c.Blackouts, &c.Masking, &c.Secrets, &c.Paused, &c.Revision, &c.CreatedAt, &c.UpdatedAt}
 }
 
 func scanConnection(row pgx.Row) (c api.Connection, err error) {
@@ -83,20 +83,28 @@ func (s *Store) Connections(ctx context.Context, paging api.Paging) (api.Page[ap
 	return pageOf(items, paging, func(c api.Connection) string { return encodeCursor(c.Name) }), err
 }
 
-// SaveConnection stores c's name, description, system, URL, options and blackouts, with exactly these secrets.
+// SaveConnection stores c's name, description, system, URL, options, blackouts and masking rules, with exactly these secrets.
 // With revision 0 it must be new; otherwise the stored one must still have that revision. Saving
 // leaves a pause in place, and makes the catalogue due for a refresh.
 func (s *Store) SaveConnection(ctx context.Context, c api.Connection, secrets Secrets) (saved api.Connection, err error) {
-	sealed, err := s.key.seal(secrets, c.Name, c.URL)
+	err = s.InTx(ctx, func(tx *Store) (err error) {
+		saved, err = tx.saveConnection(ctx, c, secrets)
+		return err
+	})
+	return saved, err
+}
+
+func (s *Store) saveConnection(ctx context.Context, c api.Connection, secrets Secrets) (saved api.Connection, err error) {
+	sealed, err := s.sealSecrets(ctx, secrets, c.Name, c.URL)
 	if err != nil {
 		return saved, err
 	}
-	change := `INSERT INTO connections (name, description, system, url, options, secret_names, secrets, blackouts)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING`
-	args := []any{c.Name, storable(c.Description), c.System, c.URL, c.Options, slices.Sorted(maps.Keys(secrets)), sealed, c.Blackouts}
+	change := `INSERT INTO connections (name, description, system, url, options, secret_names, secrets, blackouts, masking)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING`
+	args := []any{c.Name, storable(c.Description), c.System, c.URL, c.Options, slices.Sorted(maps.Keys(secrets)), sealed, c.Blackouts, c.Masking}
 	if c.Revision != 0 {
-		change = `UPDATE connections SET description = $2, system = $3, url = $4, options = $5, secret_names = $6, secrets = $7, blackouts = $8,
-			revision = revision + 1, generation = generation + 1, updated_at = now() WHERE name = $1 AND revision = $9`
+		change = `UPDATE connections SET description = $2, system = $3, url = $4, options = $5, secret_names = $6, secrets = $7, blackouts = $8, masking = $9,
+			revision = revision + 1, generation = generation + 1, updated_at = now() WHERE name = $1 AND revision = $10`
 		args = append(args, c.Revision)
 	}
 	saved, err = scanConnection(s.db.QueryRow(ctx, `

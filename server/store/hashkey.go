@@ -5,7 +5,7 @@ import (
 	"crypto/sha256"
 )
 
-// HashKey returns the key with which steps hash values under a name. It is stored nowhere.
+// HashKey returns the key with which steps hash values under a name. A rotation of the master key leaves it as it is.
 func (s *Store) HashKey(name string) []byte { return derive(s.key.hashing, name) }
 
 func derive(secret []byte, purpose string) []byte {

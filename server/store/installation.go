@@ -2,10 +2,6 @@ package store
 
 import (
 	"context"
-	"encoding/hex"
-	"slices"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/connector"
@@ -24,23 +20,6 @@ func (s *Store) SharedMarks(ctx context.Context) (map[string]string, error) {
 func (s *Store) SetSharedMark(ctx context.Context, name, mark string) error {
 	_, err := s.db.Exec(ctx, `INSERT INTO shared_marks VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET mark = $2`, name, mark)
 	return err
-}
-
-// KeyMark tells this process's master key from others, and reveals nothing of it.
-func (s *Store) KeyMark() string {
-	return hex.EncodeToString(derive(s.key.hashing, "\x00shared mark")[:16])
-}
-
-// KeyOpensSecrets is false if there are secrets and the master key opens none of them.
-func (s *Store) KeyOpensSecrets(ctx context.Context) (bool, error) {
-	opens, err := list(ctx, s.db, func(row pgx.Row) (bool, error) {
-		var name, url string
-		var sealed []byte
-		err := row.Scan(&name, &url, &sealed)
-		_, refused := s.key.open(sealed, name, url)
-		return refused == nil, err
-	}, `SELECT name, url, secrets FROM connections WHERE secrets IS NOT NULL`)
-	return len(opens) == 0 || slices.Contains(opens, true), err
 }
 
 // restoredFailure is about pipelines whose only record of what SAP has been sent is this database.

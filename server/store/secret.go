@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/rand"
@@ -13,32 +14,55 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode"
 
 	"github.com/spile-hq/spile/server/connector"
 )
 
 const (
-	keyVariable = "SPILE_MASTER_KEY"
-	keyBytes    = 32
-	keyIDBytes  = 4
+	keyVariable     = "SPILE_MASTER_KEY"
+	keyFileVariable = "SPILE_MASTER_KEY_FILE"
+	keyBytes        = 32
+	keyIDBytes      = 4
 )
 
-// Key encrypts the secrets of connections, with AES-256-GCM.
+// Key is the master keys that a process holds. Any of them decrypts, and the database says which encrypts.
 type Key struct {
-	// id starts each sealed value, which tells a wrong key from a changed row.
-	id   string
-	aead cipher.AEAD
-	// hashing is the secret from which the keys of hash steps are derived.
+	// ring starts with the key that a rotation changes to.
+	ring []masterKey
+	// from says where they were read.
+	from string
+	// hashing is the secret from which the keys of hashes are derived. A rotation leaves it as it is.
 	hashing []byte
 }
 
-// MasterKey returns the key in SPILE_MASTER_KEY or, without one, in the data folder's file
-// master.key, which it makes if absent.
+// masterKey encrypts with AES-256-GCM.
+type masterKey struct {
+	// id starts each sealed value, which tells a wrong key from a changed row.
+	id   string
+	aead cipher.AEAD
+	// hashing is that of a database which starts with this key.
+	hashing []byte
+}
+
+// MasterKey returns the keys in SPILE_MASTER_KEY or in the file SPILE_MASTER_KEY_FILE or, without
+// either, in the data folder's file master.key, which it makes if absent.
 func MasterKey(dataDir string) (Key, error) {
-	if text := os.Getenv(keyVariable); text != "" {
-		return parseKey(text, keyVariable)
+	given, path := os.Getenv(keyVariable), os.Getenv(keyFileVariable)
+	switch {
+	case given != "" && path != "":
+		return Key{}, fmt.Errorf("set only one of %s and %s", keyVariable, keyFileVariable)
+	case given != "":
+		return ParseKey(given, keyVariable)
+	case path != "":
+		text, err := os.ReadFile(path)
+		if err != nil {
+			// The variable may hold the key by mistake.
+			return Key{}, fmt.Errorf("read the file that %s names: %w", keyFileVariable, errors.Unwrap(err))
+		}
+		return ParseKey(string(text), path)
 	}
-	path := filepath.Join(dataDir, "master.key")
+	path = filepath.Join(dataDir, "master.key")
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = createKeyFile(path); err == nil {
@@ -48,7 +72,7 @@ func MasterKey(dataDir string) (Key, error) {
 	if err != nil {
 		return Key{}, fmt.Errorf("read the master key: %w", err)
 	}
-	return parseKey(string(text), path)
+	return ParseKey(string(text), path)
 }
 
 // createKeyFile links a finished file into place, so that neither a crash nor a second process can
@@ -79,12 +103,26 @@ func createKeyFile(path string) error {
 	return errors.Join(folder.Sync(), folder.Close())
 }
 
-func parseKey(text, from string) (Key, error) {
-	secret, err := base64.StdEncoding.DecodeString(strings.TrimSpace(text))
-	if err != nil || len(secret) != keyBytes {
-		return Key{}, fmt.Errorf("%s must hold %d bytes in base64 and nothing else, as `openssl rand -base64 %[2]d` prints them", from, keyBytes)
+// ParseKey reads keys in base64, separated by commas or white space. from names their place in errors.
+func ParseKey(text, from string) (Key, error) {
+	malformed := fmt.Errorf("%s must hold %d bytes in base64 and nothing else, as `openssl rand -base64 %[2]d` prints them, or several such keys on a line each", from, keyBytes)
+	key := Key{from: from}
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == '\ufeff' || unicode.IsSpace(r) }) {
+		secret, err := base64.StdEncoding.DecodeString(word)
+		if err != nil || len(secret) != keyBytes {
+			return Key{}, malformed
+		}
+		one, err := NewKey([keyBytes]byte(secret))
+		if err != nil {
+			return Key{}, err
+		}
+		key.ring = append(key.ring, one.ring...)
 	}
-	return NewKey([keyBytes]byte(secret))
+	if key.ring == nil {
+		return Key{}, malformed
+	}
+	key.hashing = key.ring[0].hashing
+	return key, nil
 }
 
 // NewKey makes a key of random bytes.
@@ -94,19 +132,42 @@ func NewKey(secret [keyBytes]byte) (Key, error) {
 		return Key{}, err
 	}
 	aead, err := cipher.NewGCMWithRandomNonce(block)
-	id := sha256.Sum256(secret[:])
-	return Key{id: string(id[:keyIDBytes]), aead: aead, hashing: derive(secret[:], "spile hash steps")}, err
+	id, hashing := sha256.Sum256(secret[:]), derive(secret[:], "spile hash steps")
+	return Key{ring: []masterKey{{string(id[:keyIDBytes]), aead, hashing}}, from: "its keys", hashing: hashing}, err
+}
+
+func (k masterKey) seal(plain, binding []byte) []byte {
+	return k.aead.Seal([]byte(k.id), nil, plain, binding)
+}
+
+func (k masterKey) open(sealed, binding []byte) ([]byte, error) {
+	return k.aead.Open(nil, nil, sealed[keyIDBytes:], binding)
+}
+
+// sealerOf returns the key that sealed a value, if this process holds it.
+func (k Key) sealerOf(sealed []byte) (masterKey, bool) {
+	for _, key := range k.ring {
+		if strings.HasPrefix(string(sealed), key.id) {
+			return key, true
+		}
+	}
+	return masterKey{}, false
 }
 
 // binding ties secrets to a connection and its address, so that they open in no other row.
 func binding(name, url string) []byte { return []byte(name + "\x00" + url) }
 
-func (k Key) seal(secrets Secrets, name, url string) ([]byte, error) {
+// sealSecrets needs a transaction, as [Store.keyInUse] does.
+func (s *Store) sealSecrets(ctx context.Context, secrets Secrets, name, url string) ([]byte, error) {
 	if len(secrets) == 0 {
 		return nil, nil
 	}
+	key, err := s.keyInUse(ctx)
+	if err != nil {
+		return nil, err
+	}
 	plain, err := json.Marshal(secrets)
-	return k.aead.Seal([]byte(k.id), nil, plain, binding(name, url)), err
+	return key.seal(plain, binding(name, url)), err
 }
 
 func (k Key) open(sealed []byte, name, url string) (Secrets, error) {
@@ -114,13 +175,13 @@ func (k Key) open(sealed []byte, name, url string) (Secrets, error) {
 	if sealed == nil {
 		return secrets, nil
 	}
-	box, ours := strings.CutPrefix(string(sealed), k.id)
+	key, ours := k.sealerOf(sealed)
 	if !ours {
 		failure := connector.Invalid("the secrets of connection %s were encrypted with another master key", name)
-		failure.Advice = "Give every Spile process the same " + keyVariable + ", or enter the secrets again."
+		failure.Advice = "Give every Spile process the same master keys, or enter the secrets again."
 		return nil, failure
 	}
-	plain, err := k.aead.Open(nil, nil, []byte(box), binding(name, url))
+	plain, err := key.open(sealed, binding(name, url))
 	if err != nil {
 		failure := connector.Invalid("connection %s was changed in the database, so its secrets no longer open", name)
 		failure.Advice = "Check its address and enter the secrets again."

@@ -63,7 +63,7 @@ func (r *run) newMethod(ctx context.Context) (*method, error) {
 }
 
 func (r *run) now(ctx context.Context) (connector.SourceTime, error) {
-	clock, ok := r.Source.(connector.Clock)
+	clock, ok := connector.Ability[connector.Clock](r.Source)
 	if !ok {
 		return connector.SourceTime{}, connector.Invalid("delta: the system of %s does not tell its time, which %s needs: use compare", r.Read.Object, r.Settings.Method)
 	}

@@ -4,6 +4,7 @@ package items
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -109,6 +110,9 @@ func (p *pairing) match(entry string) error {
 		return fmt.Errorf("%w; write HEADER_COLUMN = ITEM_COLUMN if the names differ", err)
 	}
 	a, b := p.header.Fields[i], p.items.Fields[j]
+	if (a.Masked != "" || b.Masked != "") && (a.Masked == "mask" || a.Masked != b.Masked || a.SourceType != b.SourceType) {
+		return errors.New("a masking rule of the connection hides one of them, and they match only if both are hashed alike")
+	}
 	if (a.Kind != b.Kind || a.Scale != b.Scale) && (!isInteger(a.Kind) || !isInteger(b.Kind)) {
 		return fmt.Errorf("one is %s and the other %s", a.Type, b.Type)
 	}

@@ -55,7 +55,23 @@ func Compile(list []api.Step, input Input) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{opSlot: -1, given: len(input.Batches.Fields), hides: Hides(list), additive: input.Schema.Additive}
+	return compile(parsed, Hides(list), input)
+}
+
+// CompileAll is [Compile] for steps that no person has listed: there may be any number, and an error names none by its place.
+func CompileAll(list []api.Step, input Input) (program *Program, err error) {
+	parsed := make([]step, len(list))
+	for i, given := range list {
+		if parsed[i], err = parse(given); err != nil {
+			return nil, err
+		}
+	}
+	program, err = compile(parsed, Hides(list), input)
+	return program, errors.Unwrap(err)
+}
+
+func compile(parsed []step, hides bool, input Input) (*Program, error) {
+	p := &Program{opSlot: -1, given: len(input.Batches.Fields), hides: hides, additive: input.Schema.Additive}
 	input.Tested = slices.Clone(input.Tested)
 	c := &compiler{Input: input, program: p, all: slices.Clone(input.Batches.Fields), converted: map[int]int{}}
 	for i, field := range input.Schema.Fields {

@@ -113,6 +113,8 @@ func (b *builder) dictionary(f filler) {
 	}
 	b.generate("DD03L", "Table fields", f.count*len(fields), columns)
 
+	b.literal("DD27S", "Fields of views", `*VIEWNAME CHAR(30) View; *AS4LOCAL CHAR Activation state; *AS4VERS NUMC(4) Version; *OBJPOS NUMC(4) Position
+		VIEWFIELD CHAR(30) View field; TABNAME CHAR(30) Table name; FIELDNAME CHAR(30) Field name`, nil)
 	b.literal("TFDIR", "Function modules", "*FUNCNAME CHAR(30) Function module; PNAME CHAR(40) Program; INCLUDE NUMC(2) Include; FMODE CHAR Type of function module",
 		[][]string{{"CONVERSION_EXIT_ALPHA_INPUT", "SAPLALFA", "01", ""}})
 	b.literal("TFTIT", "Function module texts", "*SPRAS LANG Language; *FUNCNAME CHAR(30) Function module; STEXT CHAR(74) Short text", nil)
@@ -138,6 +140,9 @@ func dictionaryRows(tables []*database.Table) map[string][][]string {
 		add("DD02T", t.Name, "E", "A", "0000", text)
 		add("DD02V", t.Name, "E", class, text)
 		for i, f := range t.Type.Fields {
+			if base := t.Source(); base != nil {
+				add("DD27S", t.Name, "A", "0000", string(ddic.Digits(i+1, 4)), f.Name, base.Name, f.Name)
+			}
 			letter := ddic.Letter(f.Type)
 			if letter == "b" || letter == "s" || letter == "I" {
 				letter = "X"

@@ -167,3 +167,6 @@ func Read(rows Rows, i, columns int) []string {
 	}
 	return row
 }
+
+// Source returns the table that a view follows, or nil.
+func (t *Table) Source() *Table { return t.source }

@@ -54,6 +54,9 @@ func permissionsOf(connection connector.Connection) (permissions, error) {
 // functions through which Spile itself reads need no permission.
 func (s *System) CheckFunction(name string) error {
 	name = strings.ToUpper(strings.TrimSpace(name))
+	if err := s.checkMasked(name); err != nil {
+		return err
+	}
 	if name != "" && s.allowed.functions.MatchString(name) {
 		return nil
 	}

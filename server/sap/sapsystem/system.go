@@ -81,6 +81,7 @@ type System struct {
 	places   string
 	workDir  string
 	allowed  permissions
+	masking  connector.Masking
 	gate     connector.Gate
 
 	registration registered.Config
@@ -92,7 +93,10 @@ func Open(connection connector.Connection) (*System, error) {
 	if options.Duration("call_timeout") <= 0 {
 		return nil, connector.Invalid("option call_timeout must be more than zero")
 	}
-	s := &System{name: connection.Name, maxCalls: options.Int("max_calls"), gate: connection.Host.Gate, workDir: connection.Host.WorkDir}
+	if connection.Masking != nil && options["record"] != "" {
+		return nil, connector.Invalid("a connection with masking rules cannot record its calls, since a recording holds the values as SAP sends them")
+	}
+	s := &System{name: connection.Name, masking: connection.Masking, maxCalls: options.Int("max_calls"), gate: connection.Host.Gate, workDir: connection.Host.WorkDir}
 	if s.gate == nil {
 		s.gate = &localGate{}
 	}

@@ -62,7 +62,7 @@ func CheckFinish(system *sapsystem.System, finish api.Finish) error {
 // Run calls a function once, with parameters in JSON as [serial.ParseInput] reads them. An error
 // message in RETURN is an error. The result is nil only if nothing was sent.
 func Run(ctx context.Context, system *sapsystem.System, name string, parameters []byte, finish api.Finish) (*Result, error) {
-	if err := system.CheckFunction(name); err != nil {
+	if err := system.CheckCall(name); err != nil {
 		return nil, err
 	}
 	if err := CheckFinish(system, finish); err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/spile-hq/spile/server/batch"
 	"github.com/spile-hq/spile/server/connector"
 	"github.com/spile-hq/spile/server/sap/abap"
+	"github.com/spile-hq/spile/server/sap/bw"
 	"github.com/spile-hq/spile/server/sap/columns"
 	"github.com/spile-hq/spile/server/sap/currency"
 	"github.com/spile-hq/spile/server/sap/readtable"
@@ -27,6 +28,7 @@ type Tables struct {
 	AskDecimals bool
 
 	client   *rfc.Client
+	catalog  *bw.Catalog
 	parallel int
 	decimals recent.Cache[currency.Decimals]
 	asked    recent.Cache[currency.Decimals]
@@ -35,7 +37,11 @@ type Tables struct {
 // NewTables returns the tables of a system of kind "sap". It does no I/O.
 func NewTables(system connector.System) *Tables {
 	sap := system.(*sapsystem.System)
-	return &Tables{Reader: readtable.New(sap.RFC()), Language: sap.Language(), client: sap.RFC(), parallel: sap.MaxCalls()}
+	reader := readtable.New(sap.RFC())
+	return &Tables{
+		Reader: reader, Language: sap.Language(), client: sap.RFC(), parallel: sap.MaxCalls(),
+		catalog: bw.NewCatalog(sap.RFC(), reader, sap.Language()),
+	}
 }
 
 // Object is a table with what its owner, such as a DataStore object, knows about it.
