@@ -50,6 +50,7 @@ type request struct {
 	method, path   string
 	query          url.Values
 	body           any
+	file           io.Reader // in place of body
 	idempotencyKey string
 }
 
@@ -65,13 +66,21 @@ func (c *Client) send(ctx context.Context, r request) (*http.Response, error) {
 	if len(r.query) > 0 {
 		address += "?" + r.query.Encode()
 	}
-	out, err := http.NewRequestWithContext(ctx, r.method, address, &body)
+	content := io.Reader(&body)
+	if r.file != nil {
+		content = r.file
+	}
+	out, err := http.NewRequestWithContext(ctx, r.method, address, content)
 	if err != nil {
 		return nil, err
 	}
 	out.Header.Set("Authorization", "Bearer "+c.token)
 	if r.body != nil {
 		out.Header.Set("Content-Type", "application/json")
+	} else if r.file != nil {
+		out.Header.Set("Content-Type", "application/octet-stream")
+		// A refusal can then come before the file is sent.
+		out.Header.Set("Expect", "100-continue")
 	}
 	if r.idempotencyKey != "" {
 		out.Header.Set("Idempotency-Key", r.idempotencyKey)

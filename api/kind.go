@@ -24,6 +24,7 @@ type SourceKind struct {
 	Kind    string   `json:"kind" example:"dso"`
 	Title   string   `json:"title"`
 	Options []Option `json:"options"`
+	Uploads bool     `json:"uploads,omitempty" doc:"Files can be uploaded as objects of this kind."`
 }
 
 // SinkKind is a kind of object that can be written.

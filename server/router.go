@@ -27,7 +27,7 @@ const readyPatience = 2 * time.Second
 
 func (s *Server) router() http.Handler {
 	router := chi.NewRouter()
-	router.Use(s.recoverPanic, securityHeaders, middleware.RequestSize(api.MaxRequestBytes))
+	router.Use(s.recoverPanic, securityHeaders, middleware.Maybe(middleware.RequestSize(api.MaxRequestBytes), isNoUpload))
 	router.HandleFunc("/healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	router.HandleFunc("/readyz", s.ready)
 	if s.config.Role == Worker {
@@ -39,6 +39,11 @@ func (s *Server) router() http.Handler {
 	pages := s.auth.Session(console.New(s.service, s.auth, s.log))
 	router.Handle("/*", http.NewCrossOriginProtection().Handler(pages))
 	return router
+}
+
+// isNoUpload exempts the two addresses that stream a file, under a limit of their own.
+func isNoUpload(r *http.Request) bool {
+	return r.URL.Path != api.UploadsPath && r.URL.Path != api.BasePath+api.UploadsPath
 }
 
 // ready fails while the process has no database or is stopping, so that a balancer sends it nothing.

@@ -12,7 +12,9 @@ import (
 
 // CatalogPage is a search of the catalogue.
 type CatalogPage struct {
-	Query api.CatalogQuery
+	// WithUploads names the connections that take uploads.
+	WithUploads []string
+	Query       api.CatalogQuery
 	// Listed names the connections that can be chosen, and Readable those whose objects have a page.
 	Listed, Readable []string
 	// Catalogs are those being searched.

@@ -67,9 +67,16 @@ func (s Systems) names(can func(api.SystemKind) bool) (names []string) {
 	return names
 }
 
-// Readable names the connections that have sources.
+// Readable names the connections that have sources. Those to files come last, since every server has one.
 func (s Systems) Readable() []string {
-	return s.names(func(kind api.SystemKind) bool { return len(kind.Sources) > 0 })
+	return append(s.names(func(kind api.SystemKind) bool { return len(kind.Sources) > 0 && !takesUploads(kind) }), s.WithUploads()...)
+}
+
+// WithUploads names the connections that files can be uploaded to.
+func (s Systems) WithUploads() []string { return s.names(takesUploads) }
+
+func takesUploads(kind api.SystemKind) bool {
+	return slices.ContainsFunc(kind.Sources, func(source api.SourceKind) bool { return source.Uploads })
 }
 
 // Listed names the connections that have a catalogue, the readable ones first.

@@ -23,6 +23,7 @@ import (
 	"github.com/spile-hq/spile/server/source/database/sqlserverdb"
 	"github.com/spile-hq/spile/server/source/cube"
 	"github.com/spile-hq/spile/server/source/dso"
+	filesource "github.com/spile-hq/spile/server/source/file"
 	"github.com/spile-hq/spile/server/source/function"
 	"github.com/spile-hq/spile/server/source/infoobject"
 	"github.com/spile-hq/spile/server/source/odata"
@@ -66,6 +67,9 @@ var registry = &connector.Registry{
 		topic.Kind,
 		xmla.Kind,
 		xmla.BWKind,
+		filesource.Kind,
+		filesource.Beside(s3.Kind),
+		filesource.Beside(azblob.Kind),
 		mysqldb.Tables,
 		mysqldb.Queries,
 		snowflakedb.Tables,

@@ -18,6 +18,8 @@ type SourceKind struct {
 	Options []Option
 	// New is called once per open system, so the source can keep caches.
 	New func(System) Source
+	// Upload, if set, stores a file as an object of this kind; see [Link.Upload].
+	Upload func(context.Context, System, Upload) (Object, int64, error)
 }
 
 // Source lists, describes and reads one kind of object. It is safe for concurrent use.

@@ -13,7 +13,7 @@ func (c *console) catalog(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	page := views.CatalogPage{Listed: systems.Listed(), Readable: systems.Readable()}
+	page := views.CatalogPage{Listed: systems.Listed(), Readable: systems.Readable(), WithUploads: systems.WithUploads()}
 	page.Query = catalogQuery(r, page.Listed)
 	searched := page.Listed
 	if page.Query.Connection != "" {

@@ -52,6 +52,8 @@ func New(svc *service.Service, a *auth.Auth, log *slog.Logger) http.Handler {
 	post("/connections/{name}/delete", c.connectionDelete)
 
 	get("/catalogue", c.catalog)
+	get(views.UploadURL, c.uploadShow)
+	private.Post(views.UploadURL, c.handleUpTo(maxUploadForm, c.uploadSubmit))
 	get("/object", objectShow)
 	get("/object/details", c.objectDetails)
 	get("/object/sections", c.objectSections)

@@ -17,9 +17,11 @@ type handler func(http.ResponseWriter, *http.Request) error
 // maxForm is the most bytes that a form may hold.
 const maxForm = 1 << 20
 
-func (c *console) handle(h handler) http.HandlerFunc {
+func (c *console) handle(h handler) http.HandlerFunc { return c.handleUpTo(maxForm, h) }
+
+func (c *console) handleUpTo(limit int64, h handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		r.Body = http.MaxBytesReader(w, r.Body, maxForm)
+		r.Body = http.MaxBytesReader(w, r.Body, limit)
 		err := parseForm(r)
 		if err == nil {
 			err = h(w, r)

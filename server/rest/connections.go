@@ -60,6 +60,7 @@ type folderQuery struct {
 }
 
 func catalogOperations(r routes) {
+	uploadOperation(r)
 	reply(r, operation("search-catalog", http.MethodGet, "/catalog", "Search the catalogue",
 		"Answers from the index, without calling any system."),
 		func(ctx context.Context, in *api.CatalogQuery) (api.Page[api.Entry], error) {

@@ -36,7 +36,7 @@ func sourcesOf(registry *connector.Registry, system string) []api.SourceKind {
 	sources := []api.SourceKind{}
 	for _, source := range registry.Sources {
 		if source.System == system {
-			sources = append(sources, api.SourceKind{Kind: source.Kind, Title: source.Title, Options: declared(source.Options)})
+			sources = append(sources, api.SourceKind{Kind: source.Kind, Title: source.Title, Options: declared(source.Options), Uploads: source.Upload != nil})
 		}
 	}
 	return sources

@@ -30,11 +30,18 @@ type Details struct {
 	Run         int64               `json:"run,omitempty"`
 	Options     api.RunOptions      `json:"options,omitzero"`
 	CallerKey   string              `json:"caller_key,omitempty"`
+	Upload      *UploadDetails      `json:"upload,omitempty"`
 	File        string              `json:"file,omitempty"`
 	Token       int64               `json:"token,omitempty"`
 	URL         string              `json:"url,omitempty"`
 	Call        *CallDetails        `json:"call,omitempty"`
 	Action      *ActionDetails      `json:"action,omitempty"`
+}
+
+// UploadDetails describes an upload, and then its result.
+type UploadDetails struct {
+	api.UploadRequest
+	Stored api.Uploaded `json:"stored,omitzero"`
 }
 
 // CallDetails describes a function call, without its values.

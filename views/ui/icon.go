@@ -34,6 +34,7 @@ const (
 	Spinner  Icon = "M21 12a9 9 0 1 1-9-9"
 	Theme    Icon = ring + "M12 3v18M12 8l4-4M12 13l7-7M12 18l8.5-8.5"
 	Tick     Icon = ring + "M8 12.5l3 3 5-6"
+	Upload   Icon = "M12 15V4m-4 4 4-4 4 4M5 19h14"
 	Up       Icon = "M6 15l6-6 6 6"
 )
 

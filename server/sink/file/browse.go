@@ -21,13 +21,7 @@ const (
 // what readers skip is left out. Past the limits, a folder stands for what is in it.
 func browse(ctx context.Context, store Store, yield func(connector.Entry) error) error {
 	found := func(name, class, description string) error {
-		entry := connector.Entry{Object: connector.Object{Kind: "file", Name: name}, Class: class, Description: description}
-		for end := range len(name) {
-			if name[end] == '/' {
-				entry.Path = append(entry.Path, connector.Folder{Name: name[:end], Description: path.Base(name[:end])})
-			}
-		}
-		return yield(entry)
+		return yield(connector.Entry{Object: connector.Object{Kind: "file", Name: name}, Class: class, Description: description, Path: FoldersOf(name)})
 	}
 	files := 0
 	for folders, opened := []string{"."}, 0; opened < len(folders); opened++ {
@@ -64,6 +58,16 @@ func browse(ctx context.Context, store Store, yield func(connector.Entry) error)
 		}
 	}
 	return nil
+}
+
+// FoldersOf returns the way to a file in a catalogue's tree.
+func FoldersOf(name string) (folders []connector.Folder) {
+	for end := range len(name) {
+		if name[end] == '/' {
+			folders = append(folders, connector.Folder{Name: name[:end], Description: path.Base(name[:end])})
+		}
+	}
+	return folders
 }
 
 const notListed = "There is too much to list. A connection to this folder shows what is in it."

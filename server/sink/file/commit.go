@@ -69,11 +69,11 @@ func (l *load) stageManifest(ctx context.Context, m *Manifest) error {
 		return err
 	}
 	if l.keepsHistory() {
-		if err := writeFile(ctx, l.store, l.staging.at(stagedHistory), text); err != nil {
+		if err := WriteFile(ctx, l.store, l.staging.at(stagedHistory), text); err != nil {
 			return err
 		}
 	}
-	return writeFile(ctx, l.store, l.staging.at(stagedManifest), text)
+	return WriteFile(ctx, l.store, l.staging.at(stagedManifest), text)
 }
 
 func (l *load) checkLatest(ctx context.Context, commit string) error {

@@ -140,7 +140,7 @@ func (l local) Remove(_ context.Context, name string) error {
 // A claim is a file, which is confirmed by renaming it and revoked by deleting it.
 func confirmedName(claim string) string { return path.Join(path.Dir(claim), "committed") }
 
-func (l local) Claim(ctx context.Context, name string) error { return writeFile(ctx, l, name, nil) }
+func (l local) Claim(ctx context.Context, name string) error { return WriteFile(ctx, l, name, nil) }
 
 func (l local) Confirm(ctx context.Context, name string) error {
 	return unlessMissing(l.Move(ctx, name, confirmedName(name)))

@@ -57,7 +57,8 @@ type Reader interface {
 
 func whole(r Reader) *io.SectionReader { return io.NewSectionReader(r, 0, r.Size()) }
 
-func writeFile(ctx context.Context, store Store, name string, data []byte) error {
+// WriteFile stores a small file.
+func WriteFile(ctx context.Context, store Store, name string, data []byte) error {
 	w, err := store.Create(ctx, name)
 	if err != nil {
 		return err

@@ -86,7 +86,7 @@ func (f folder) Test(ctx context.Context) []api.Check { return []api.Check{testF
 // testFolder tries what a commit needs of a folder, and leaves no file behind.
 func testFolder(ctx context.Context, store Store) api.Check {
 	probe := ".spile-test-" + rand.Text()
-	err := writeFile(ctx, store, probe+"/written", nil)
+	err := WriteFile(ctx, store, probe+"/written", nil)
 	if err == nil {
 		err = errors.Join(store.Move(ctx, probe+"/written", probe+"/moved"), store.Remove(ctx, probe))
 	}

@@ -58,7 +58,7 @@ func (i info) Name() string     { return path.Base(i.Key) }
 func (i info) Size() int64      { return i.Bytes }
 func (i info) IsDir() bool      { return i.Folder }
 func (info) ModTime() time.Time { return time.Time{} }
-func (info) Sys() any           { return nil }
+func (i info) Sys() any         { return i.Version }
 
 func (i info) Mode() fs.FileMode {
 	if i.Folder {
