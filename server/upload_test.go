@@ -33,7 +33,7 @@ func TestAnUploadIsStreamedAuditedAndRead(t *testing.T) {
 	must(s.Client.Upload(ctx, request, strings.NewReader("a\n1\n")))
 
 	must(s.Client.SavePipeline(ctx, "copy", api.PipelineInput{Spec: api.PipelineSpec{From: from, To: api.To{Connection: "files", Object: "file:uploads/copy.csv"}}}))
-	require.Equal(t, api.Succeeded, s.Finish(s.Client.StartRunWith(ctx, "copy", "", api.RunOptions{})).Status)
+	require.Equal(t, api.RunSucceeded, s.Finish(s.Client.StartRunWith(ctx, "copy", "", api.RunOptions{})).Status)
 	request.Name = "copy.csv"
 	requireProblem(t, errorOf(s.Client.Upload(ctx, request, strings.NewReader("a\n2\n"))), http.StatusConflict, "written by a pipeline")
 	request.Connection = "sap"

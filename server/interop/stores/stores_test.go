@@ -24,6 +24,7 @@ import (
 	"github.com/spile-hq/spile/server/sink/file"
 	"github.com/spile-hq/spile/server/sink/s3"
 	"github.com/spile-hq/spile/server/sink/sinktest"
+	filesource "github.com/spile-hq/spile/server/source/file"
 )
 
 func TestMain(m *testing.M) { spiletest.Main(m) }
@@ -40,7 +41,7 @@ func TestStores(t *testing.T) {
 				defer parts.Wait()
 				for name, test := range map[string]func(*testing.T, *Server){
 					"suite": testSuite, "connection": testConnection, "odd names": testOddNames, "spark": testSpark,
-					"crash one file": testCrashOfOneFile, "crash folder": testCrashOfFolder, "slow": testSlowStore,
+					"crash one file": testCrashOfOneFile, "crash folder": testCrashOfFolder, "slow": testSlowStore, "source": testSource,
 				} {
 					parts.Go(func() { t.Run(name, func(t *testing.T) { test(t, server) }) })
 				}
@@ -49,7 +50,10 @@ func TestStores(t *testing.T) {
 	}
 }
 
-var registry = connector.Registry{Systems: []connector.SystemKind{s3.System, azblob.System}, Sinks: []connector.SinkKind{s3.Kind, azblob.Kind}}
+var registry = connector.Registry{
+	Systems: []connector.SystemKind{s3.System, azblob.System}, Sinks: []connector.SinkKind{s3.Kind, azblob.Kind},
+	Sources: []connector.SourceKind{filesource.Beside(s3.Kind), filesource.Beside(azblob.Kind)},
+}
 
 func open(t *testing.T, spec api.ConnectionSpec) *connector.Link {
 	link, err := registry.Open(connector.Settings{URL: spec.URL, Password: spec.Password, Options: spec.Options}, connector.Host{WorkDir: t.TempDir()})
