@@ -3,6 +3,7 @@ package console
 import (
 	"io"
 	"net/http"
+	"slices"
 
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/service"
@@ -24,7 +25,15 @@ func (c *console) uploadForm(w http.ResponseWriter, r *http.Request, status int,
 	if err != nil {
 		return err
 	}
-	return render(w, r, status, views.UploadForm(draft, systems.WithUploads()))
+	connections := systems.WithUploads()
+	// The catalogue's button names whichever connection was shown.
+	if !slices.Contains(connections, draft.Connection) {
+		draft.Connection = ""
+		if slices.Contains(connections, service.FilesConnection) {
+			draft.Connection = service.FilesConnection
+		}
+	}
+	return render(w, r, status, views.UploadForm(draft, connections))
 }
 
 func (c *console) uploadSubmit(w http.ResponseWriter, r *http.Request) error {

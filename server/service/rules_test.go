@@ -40,7 +40,7 @@ func TestRolesStopShortOfTheNext(t *testing.T) {
 	t.Parallel()
 	for role, refused := range map[auth.Role][]string{
 		auth.Viewer:   {"Preview", "ReviewMapping", "Rejection", "DownloadRejected", "DiscardRejected", "Download", "RunLog", "StartRun", "CancelRun"},
-		auth.Operator: {"SavePipeline", "DeletePipeline", "Extract"},
+		auth.Operator: {"SavePipeline", "DeletePipeline", "Extract", "Upload"},
 		auth.Editor:   {"SaveConnection", "TrySettings", "DeleteConnection", "Apply", "CreateToken", "RevokeToken"},
 	} {
 		for _, name := range refused {
