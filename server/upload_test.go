@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -30,12 +31,18 @@ func TestAnUploadIsStreamedAuditedAndRead(t *testing.T) {
 
 	requireProblem(t, errorOf(s.Client.Upload(ctx, request, strings.NewReader("a\n1\n"))), http.StatusConflict, "was uploaded before")
 	request.Replace = true
-	must(s.Client.Upload(ctx, request, strings.NewReader("a\n1\n")))
+	must(s.Client.Upload(ctx, request, strings.NewReader("a,n\nx,1\ny,2\nTotal,3\n")))
 
 	must(s.Client.SavePipeline(ctx, "copy", api.PipelineInput{Spec: api.PipelineSpec{From: from, To: api.To{Connection: "files", Object: "file:uploads/copy.csv"}}}))
-	require.Equal(t, api.RunSucceeded, s.Finish(s.Client.StartRunWith(ctx, "copy", "", api.RunOptions{})).Status)
+	run := s.Finish(s.Client.StartRunWith(ctx, "copy", "", api.RunOptions{}))
+	require.Equal(t, api.RunSucceeded, run.Status)
+	require.Contains(t, fmt.Sprint(run.Receipt.Checks), "Line 4 is the total")
 	request.Name = "copy.csv"
 	requireProblem(t, errorOf(s.Client.Upload(ctx, request, strings.NewReader("a\n2\n"))), http.StatusConflict, "written by a pipeline")
+
+	request.Name = "doubt.csv"
+	doubt := api.Subject{From: api.From{Connection: "files", Object: must(s.Client.Upload(ctx, request, strings.NewReader("a\n1.234\n"))).Object}}
+	require.Len(t, requireProblem(t, errorOf(s.Client.Object(ctx, doubt)), http.StatusUnprocessableEntity, `"1.234"`).Choices, 2)
 	request.Connection = "sap"
 	requireProblem(t, errorOf(s.Client.Upload(ctx, request, strings.NewReader("a\n2\n"))), http.StatusUnprocessableEntity, "take no uploads")
 }

@@ -133,7 +133,7 @@ type Plan struct {
 	OnlyNewKeys bool
 	// Notes tell a person what is worth knowing about this read.
 	Notes []string
-	// Warnings say what a read of changes leaves out. They go on the receipt.
+	// Warnings say what a read leaves out, or what to check in it. They go on the receipt.
 	Warnings []string
 	// Read emits every row. It ends with the error of a failed Emit, or when ctx ends.
 	Read func(ctx context.Context, out Output) (ReadResult, error)

@@ -30,14 +30,17 @@ func (t *transfer) checkSecondLoad(last *connector.Checkpoint) error {
 	}
 }
 
-// warnings tells the readers of a delta's destination what its rows do not show.
+// warnings tells the readers of a destination what its rows do not show.
 func (t *transfer) warnings(receipt api.Receipt) (checks []api.Check) {
-	changes := t.reading.changes
+	changes, name := t.reading.changes, "Left out by the source"
 	if changes == nil {
-		return nil
+		name = "Noted by the source"
 	}
 	for _, warning := range t.reading.plan.Warnings {
-		checks = append(checks, api.Check{Name: "Left out by the source", Result: api.Warning, Detail: warning})
+		checks = append(checks, api.Check{Name: name, Result: api.Warning, Detail: warning})
+	}
+	if changes == nil {
+		return checks
 	}
 	if (changes.firstLoad || changes.loadEnded) && t.firstSeq > 1 && t.keepsRows {
 		checks = append(checks, api.Check{Name: "Earlier changes", Result: api.Warning, Detail: fmt.Sprintf(
