@@ -1,11 +1,29 @@
-.PHONY: build bridge generate test lint tools interop soak bench
+.PHONY: build bridge dist generate test lint tools interop soak bench
 
 # One set of flags, so that builds, tests and the binaries that tests start share a build cache.
 export CGO_ENABLED := 0
 export GOFLAGS := $(GOFLAGS) -trimpath
 
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+DIST ?= dist
+BUILD = go build -buildvcs=false -ldflags '-X github.com/spile-hq/spile/server.release=$(VERSION)'
+SHA256 = $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
+
 build:
-	go build -o bin/spile ./cmd/spile
+	$(BUILD) -o bin/spile ./cmd/spile
+
+# One archive for each platform, and their checksums.
+dist:
+	set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*} arch=$${platform#*/}; name="spile-$(VERSION)-$$os-$$arch"; \
+		rm -rf "$(DIST)/$$name"; \
+		GOOS=$$os GOARCH=$$arch $(BUILD) -o "$(DIST)/$$name/spile" ./cmd/spile; \
+		cp -R README.md CHANGELOG.md docs deploy "$(DIST)/$$name"; \
+		tar -C "$(DIST)" --exclude .env -czf "$(DIST)/$$name.tar.gz" "$$name"; \
+		rm -r "$(DIST)/$$name"; \
+	done
+	cd "$(DIST)" && $(SHA256) spile-$(VERSION)-*.tar.gz >SHA256SUMS
 
 # The bridge to SAP's SDK needs cgo, gorfc and the SDK, so no other target touches its module.
 bridge:
