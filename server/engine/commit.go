@@ -51,8 +51,8 @@ func (t *transfer) commit(ctx context.Context, result *connector.ReadResult, par
 		checkpoint.Position, checkpoint.FirstLoad, checkpoint.Definition = result.Position, changes.firstLoad, t.definition()
 		checkpoint.FirstSeq, checkpoint.Merged, checkpoint.Identity = t.firstSeq, changes.merged, t.identity
 		checkpoint.Formulas, checkpoint.Masking = formulasOf(t.Spec), t.reading.masking()
-		checkpoint.Receipt.Checks = append(checkpoint.Receipt.Checks, t.warnings(checkpoint.Receipt)...)
 	}
+	checkpoint.Receipt.Checks = append(checkpoint.Receipt.Checks, t.warnings(checkpoint.Receipt)...)
 	if t.Options.Resend != 0 {
 		checkpoint = inPlace(t.destination.Checkpoint(), checkpoint)
 	}
