@@ -33,7 +33,7 @@ func TestRecordsKeepTheirValues(t *testing.T) {
 	require.Error(t, survey.Add([]byte(`{"id":"cut","other":1`)))
 	var types []string
 	for _, field := range survey.Fields() {
-		types = append(types, field.Type.String())
+		types = append(types, field.String())
 	}
 	require.Equal(t, "int64 decimal(38,16) text bool text text text", strings.Join(types, " "))
 	null := memorytest.Null

@@ -33,7 +33,7 @@ func TestDeclarations(t *testing.T) {
 	fields, err := typing.Parse("Net amount : DECIMAL(15, 2), day=date\r\nRate 1:1: text;")
 	require.NoError(t, err)
 	require.Equal(t, []string{"Net amount", "day", "Rate 1:1"}, (&batch.Schema{Fields: fields}).Names())
-	require.Equal(t, "decimal(15,2)", fields[0].Type.String())
+	require.Equal(t, "decimal(15,2)", fields[0].String())
 	for text, message := range map[string]string{
 		"a": "NAME: type", "a: money": "none of", "a: decimal": "needs its digits", "a: text(3)": "only a decimal", "a: int; a: text": "twice",
 	} {

@@ -40,7 +40,7 @@ func read(t testing.TB, name, content string, options api.Options) (*sourcetest.
 func table(result *sourcetest.Result) string {
 	var fields []string
 	for _, field := range result.Schema.Fields {
-		fields = append(fields, field.Name+" "+field.Type.String())
+		fields = append(fields, field.Name+" "+field.String())
 	}
 	lines := []string{strings.Join(fields, "|")}
 	for _, row := range result.Rows {

@@ -91,7 +91,7 @@ func TestCellsOfAWorkbook(t *testing.T) {
 		require.Equal(t, want, strings.Split(table(result), "\n")[1], cell)
 	}
 	for content, message := range map[string]string{
-		sheet[:strings.Index(sheet, "%s")]: "cut off", strings.Repeat("<a>", 40): "nested", strings.Repeat(" ", 17<<20): "unpacks to more",
+		strings.Split(sheet, "%s")[0]: "cut off", strings.Repeat("<a>", 40): "nested", strings.Repeat(" ", 17<<20): "unpacks to more",
 		fmt.Sprintf(sheet, `<c><v>&entity;</v></c>`): "entity", fmt.Sprintf(sheet, `<c r="XFD2"><v>1</v></c>`): "2000 cells",
 	} {
 		_, err := read(t, "a.xlsx", workbook(t, content), nil)

@@ -61,11 +61,12 @@ func Survey(sheet Sheet, name string, options connector.Options) (*Table, error)
 	s.widen(max(len(s.layout.header.Cells), s.layout.width))
 	var tail []*Row
 	repeated, err := s.layout.dataRows(sheet, func(row *Row) error {
-		if s.keepsAll {
+		switch {
+		case s.keepsAll:
 			s.take(row)
-		} else if len(tail) < tailRows {
+		case len(tail) < tailRows:
 			tail = append(tail, row.copyTo(new(Row)))
-		} else {
+		default:
 			oldest := tail[0]
 			s.take(oldest)
 			copy(tail, tail[1:])
