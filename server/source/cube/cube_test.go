@@ -57,7 +57,7 @@ func TestSuite(t *testing.T) {
 				Open: func(t testing.TB) *connector.Link {
 					return sourcetest.OpenSAP(t, s, sourcetest.Transports[transport](s), cube.Kind)
 				},
-				Object: "cube:" + name, Options: api.Options{"page_rows": "40"}, Missing: "cube:ZNOWHERE",
+				Object: "cube:" + name, Options: api.Options{"page_rows": "40", "sends_stored_amounts": "true"}, Missing: "cube:ZNOWHERE",
 				Rows: func(t testing.TB, schema *batch.Schema) [][]string {
 					return totals(t, s, schema, s.Company().Cube(name).Facts...)
 				},
@@ -78,7 +78,7 @@ func TestEveryRequestIsReadAndAddedUpWithoutTables(t *testing.T) {
 			for name, facts := range map[string][]*database.Table{
 				"ZSD_C01": s.Company().Cube("ZSD_C01").Facts, "ZSD_M01": s.Company().Cube("ZSD_M01").Facts, "ZSALESCUB": {s.Table("/BIC/AZSALESCUB7")},
 			} {
-				query := sourcetest.Query{Object: "cube:" + name, Options: api.Options{"page_rows": "25"}}
+				query := sourcetest.Query{Object: "cube:" + name, Options: api.Options{"page_rows": "25", "sends_stored_amounts": "true"}}
 				result, err := sourcetest.Read(t.Context(), link, query)
 				require.NoError(t, err)
 				want := totals(t, s, result.Schema, facts...)
@@ -96,11 +96,18 @@ func TestEveryRequestIsReadAndAddedUpWithoutTables(t *testing.T) {
 	}
 }
 
+func TestYenStopTheReadUntilTheirFormIsConfirmed(t *testing.T) {
+	t.Parallel()
+	s := sandboxtest.Start(t, sandbox.Options{Rows: small})
+	_, err := sourcetest.Read(t.Context(), sourcetest.OpenSAP(t, s, s.NativeURL, cube.Kind), sourcetest.Query{Object: "cube:ZSD_C01"})
+	require.ErrorContains(t, err, "does not say whether it has moved the decimal point")
+}
+
 func TestAConditionNarrowsTheRead(t *testing.T) {
 	t.Parallel()
 	s := sandboxtest.Start(t, sandbox.Options{})
 	result, err := sourcetest.Read(t.Context(), sourcetest.OpenSAP(t, s, s.NativeURL, cube.Kind), sourcetest.Query{
-		Object: "cube:ZCO_C01", Where: `0CALDAY >= "2023-01-03" and 0CALDAY < "2023-01-05" and 0COSTCENTER in ["4100", "4200"]`,
+		Object: "cube:ZCO_C01", Amounts: "stored", Where: `0CALDAY >= "2023-01-03" and 0CALDAY < "2023-01-05" and 0COSTCENTER in ["4100", "4200"]`,
 	})
 	require.NoError(t, err)
 	require.Len(t, result.Rows, 2*8*2)

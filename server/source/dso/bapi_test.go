@@ -25,7 +25,7 @@ func TestSuiteThroughTheBAPI(t *testing.T) {
 	s := sandboxtest.Start(t, sandbox.Options{Rows: map[string]int{"ZSALES": 60}})
 	sourcetest.Run(t, sourcetest.Fixture{
 		Open:   func(t testing.TB) *connector.Link { return sourcetest.OpenSAP(t, s, s.NativeURL, dso.Kind) },
-		Object: "dso:ZSALES", Options: api.Options{"page_rows": "25", "route": "function"}, Missing: "dso:ZNOWHERE",
+		Object: "dso:ZSALES", Options: api.Options{"page_rows": "25", "route": "function", "sends_stored_amounts": "true"}, Missing: "dso:ZNOWHERE",
 		Rows: func(t testing.TB, schema *batch.Schema) [][]string {
 			return sourcetest.SandboxRows(t, s, "/BIC/AZSALES00", schema)
 		},
@@ -50,6 +50,9 @@ func TestAUserWithoutTablesGetsTheSameRows(t *testing.T) {
 
 			deny(s)
 			link := open()
+			_, err = sourcetest.Read(t.Context(), link, query)
+			require.ErrorContains(t, err, "does not say whether it has moved the decimal point")
+			query.Options["sends_stored_amounts"] = "true"
 			byBAPI, err := sourcetest.Read(t.Context(), link, query)
 			require.NoError(t, err)
 			require.Equal(t, byTable.Schema, byBAPI.Schema)
@@ -98,7 +101,7 @@ func TestNumbersInAnotherFormAreRefused(t *testing.T) {
 	t.Parallel()
 	for complaint, quirks := range map[string]providers.Quirks{"binary form": {BinaryNumbers: true}, "with 3 decimals": {NoPoint: true}} {
 		s := sandboxtest.Start(t, sandbox.Options{Providers: quirks})
-		link, query := sourcetest.OpenSAP(t, s, s.NativeURL, dso.Kind), sourcetest.Query{Object: "dso:ZRETURNS", Options: api.Options{"route": "function"}}
+		link, query := sourcetest.OpenSAP(t, s, s.NativeURL, dso.Kind), sourcetest.Query{Object: "dso:ZRETURNS", Options: api.Options{"route": "function", "sends_stored_amounts": "true"}}
 		_, err := sourcetest.Read(t.Context(), link, query)
 		require.ErrorContains(t, err, complaint)
 		query.Columns = []string{"CUSTOMER"}

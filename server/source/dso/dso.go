@@ -19,7 +19,7 @@ const kindName = "dso"
 
 // Kind declares the source.
 var Kind = connector.SourceKind{
-	System: "sap", Kind: kindName, Title: "DataStore objects", Options: append([]connector.Option{warehouse.RouteOption}, table.Options...),
+	System: "sap", Kind: kindName, Title: "DataStore objects", Options: append([]connector.Option{warehouse.RouteOption, table.StoredAmountsOption}, table.Options...),
 	New: func(system connector.System) connector.Source {
 		w := warehouse.New(system)
 		return &source{warehouse: w, tables: w.Tables, catalog: w.Catalog}

@@ -34,7 +34,7 @@ var Kind = connector.SourceKind{
 		{Name: languageOption, Label: "Language of the texts", Type: connector.TextOption, Defining: true, Help: "Such as EN. By default, all."},
 		{Name: keyDateOption, Label: "Key date", Type: connector.TextOption, Defining: true,
 			Help: "A day such as 2026-12-31, or today, for the values that are valid then. By default, every period is a row."},
-		warehouse.RouteOption,
+		warehouse.RouteOption, table.StoredAmountsOption,
 	}, table.Options...),
 	New: func(system connector.System) connector.Source { return &source{warehouse.New(system)} },
 }

@@ -55,7 +55,7 @@ func TestSuite(t *testing.T) {
 		denied        bool
 	}{
 		"attributes":                {"0CUSTOMER", "/BI0/PCUSTOMER", api.Options{"page_rows": "100"}, false},
-		"attributes without tables": {"0CUSTOMER", "/BI0/PCUSTOMER", api.Options{"page_rows": "100"}, true},
+		"attributes without tables": {"0CUSTOMER", "/BI0/PCUSTOMER", api.Options{"page_rows": "100", "sends_stored_amounts": "true"}, true},
 		"periods":                   {"0COSTCENTER", "/BI0/MCOSTCENTER", api.Options{"page_rows": "100"}, false},
 		"texts":                     {"0MATERIAL", "/BI0/TMATERIAL", api.Options{"page_rows": "15", "data": "texts"}, false},
 	} {

@@ -44,4 +44,4 @@ func (t *Tables) PlanPaged(ctx context.Context, object *Object, request connecto
 }
 
 // PagedOptions are the settings of a source that is always read through a [Pager].
-var PagedOptions = slices.DeleteFunc(slices.Clone(Options), func(o connector.Option) bool { return o.Name == partOption })
+var PagedOptions = append(slices.DeleteFunc(slices.Clone(Options), func(o connector.Option) bool { return o.Name == partOption }), StoredAmountsOption)

@@ -70,5 +70,8 @@ func (w *Warehouse) plan(ctx context.Context, object *Object, request connector.
 		}
 		return func(ctx context.Context, emit readtable.EmitFunc) error { return run(ctx, read, emit) }, nil
 	}
-	return w.Tables.PlanPaged(ctx, &object.Object, request, table.Pager{Needs: needs, Prepare: prepare})
+	// Neither function says whether it shifts amounts.
+	sent := object.Object
+	sent.MaybeShifted = true
+	return w.Tables.PlanPaged(ctx, &sent, request, table.Pager{Needs: needs, Prepare: prepare})
 }
