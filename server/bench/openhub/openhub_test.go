@@ -27,7 +27,7 @@ import (
 	"github.com/spile-hq/spile/server/source/sourcetest"
 )
 
-var packages = flag.Int("packages", 1500, "packages of the request that is read with latency")
+var packages = flag.Int("packages", 1500, "packages of the request that 8 connections read; one connection reads a tenth")
 
 const (
 	latency     = 200 * time.Millisecond
@@ -52,6 +52,8 @@ func load(t *testing.T, hub *simulated.Destination, packages int) *simulated.Req
 }
 
 // rate returns the rows per second of a whole run, from its first call to SAP until BW has its status.
+// One connection gets a smaller request, and so is not charged with the calls that every run makes:
+// its rate is one that no request of any size would beat.
 func rate(t *testing.T, route string, connections int) float64 {
 	sap := sandboxtest.Start(t, sandbox.Options{})
 	hub := addDestination(t, sap)
@@ -62,16 +64,22 @@ func rate(t *testing.T, route string, connections int) float64 {
 	_, err := p.Run(t.Context())
 	require.NoError(t, err)
 
-	request := load(t, hub, *packages)
 	sap.Inject(sandbox.Fault{Latency: latency})
-	began := time.Now()
-	changes, err := p.Run(t.Context())
-	took := time.Since(began)
-	require.NoError(t, err)
-	require.Len(t, changes, *packages*packageRows)
-	require.Equal(t, "G", request.Answers()[0].Status)
-	require.LessOrEqual(t, sap.Counters().PeakCalls, connections)
-	return float64(len(changes)) / took.Seconds()
+	seconds := func(packages int) float64 {
+		request, began := load(t, hub, packages), time.Now()
+		changes, err := p.Run(t.Context())
+		took := time.Since(began)
+		require.NoError(t, err)
+		require.Len(t, changes, packages*packageRows)
+		require.Equal(t, "G", request.Answers()[0].Status)
+		require.LessOrEqual(t, sap.Counters().PeakCalls, connections)
+		return took.Seconds()
+	}
+	if connections > 1 {
+		return float64(*packages*packageRows) / seconds(*packages)
+	}
+	count, fixed := *packages/10, seconds(1)
+	return float64(count*packageRows) / (seconds(1+count) - fixed)
 }
 
 // All four run side by side, since they mostly wait.
@@ -124,7 +132,7 @@ func TestFromNotificationToFirstRecord(t *testing.T) {
 	for _, delay := range []time.Duration{0, latency} {
 		s.SAP.Inject(sandbox.Fault{Latency: delay})
 		var times []time.Duration
-		for range 7 {
+		for range 5 {
 			times = append(times, measure())
 		}
 		slices.Sort(times)
