@@ -23,7 +23,7 @@ type PipelineSpec struct {
 	Before []Action `json:"before,omitempty" yaml:"before,omitempty" doc:"Chains to start and events to raise before the load, in order."`
 	After  []Action `json:"after,omitempty" yaml:"after,omitempty" doc:"The same, once the load has committed."`
 
-	Schedule    string `json:"schedule,omitempty" yaml:"schedule,omitempty" example:"*/15 * * * *" doc:"A cron expression, an interval such as 'every 15m', 'after PIPELINE', or 'continuous' for a topic."`
+	Schedule    string `json:"schedule,omitempty" yaml:"schedule,omitempty" example:"*/15 * * * *" doc:"A cron expression, an interval such as 'every 15m', 'after PIPELINE', or 'continuous' for a topic or an Open Hub destination."`
 	TimeZone    string `json:"time_zone,omitempty" yaml:"time_zone,omitempty" example:"Europe/Berlin" doc:"Of a cron expression. Default: UTC."`
 	ScheduleOff bool   `json:"schedule_off,omitempty" yaml:"schedule_off,omitempty" doc:"Keep the schedule, but start no runs."`
 	StartableBy string `json:"startable_by,omitempty" yaml:"startable_by,omitempty" doc:"The SAP connection whose system may start the pipeline and ask for its result. Default: none."`

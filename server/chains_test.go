@@ -16,6 +16,7 @@ import (
 	"github.com/spile-hq/spile/server/sandbox/chains"
 	"github.com/spile-hq/spile/server/servertest"
 	"github.com/spile-hq/spile/server/source/chain"
+	"github.com/spile-hq/spile/server/source/openhub"
 )
 
 // chainServer has one worker, the connection "bw" that may write, and the chain ZHELD, which ends
@@ -29,7 +30,7 @@ type chainServer struct {
 func withChains(t *testing.T) chainServer {
 	t.Helper()
 	registry := servertest.Registry()
-	registry.Sources = append(registry.Sources, chain.Kind)
+	registry.Sources = append(registry.Sources, chain.Kind, openhub.Kind)
 	config := server.Config{Registry: registry}
 	config.Workers, config.RetryAfter = 1, 10*time.Millisecond
 	s := chainServer{servertest.Start(t, servertest.Options{Config: config}), t, make(chan error, 1)}

@@ -172,7 +172,7 @@ func scheduleFields(spec api.PipelineSpec, problem *api.Problem) templ.Component
 		ctx = templ.ClearChildren(ctx)
 		templ_7745c5c3_Err = ui.Field{
 			Name: "schedule", Label: "Run", Value: spec.Schedule, Placeholder: "Only when started", Code: true, Invalid: blames(problem, "schedule"),
-			Help: `Cron such as "0 6 * * 1-5", "every 15m", "after PIPELINE", or "continuous" for a topic.`,
+			Help: `Cron such as "0 6 * * 1-5", "every 15m", "after PIPELINE", or "continuous" for a topic or Open Hub.`,
 		}.Input().Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err

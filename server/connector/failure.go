@@ -11,6 +11,12 @@ type FailureReporter interface {
 	ReportFailure(ctx context.Context, failure RunFailure) error
 }
 
+// Awaiter is a Source whose system can stand still until its changes have been read.
+type Awaiter interface {
+	// Awaits reports whether the system waits for a read of the changes after position.
+	Awaits(ctx context.Context, subject Subject, position Position, journal Journal) (bool, error)
+}
+
 // RunFailure is a failed run as its source sees it.
 type RunFailure struct {
 	Subject

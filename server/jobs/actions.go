@@ -28,7 +28,8 @@ func (w *waiting) Error() string { return "waiting for " + w.what }
 // before does the steps before the load that are still to do.
 func (a *attempt) before(ctx context.Context) error {
 	run := a.claim.Run
-	if a.claim.Agenda.Done == 0 && a.claim.Agenda.Journal == nil {
+	untouched := a.claim.Agenda.Done == 0 && a.claim.Agenda.Journal == nil
+	if untouched {
 		// A step that is bound to be refused must not find a chain started or the rows committed.
 		for _, action := range run.Spec.Actions() {
 			if err := a.onScheduler(ctx, action, func(scheduler connector.Scheduler, _ string) error { return scheduler.CheckAction(action) }); err != nil {
@@ -41,15 +42,32 @@ func (a *attempt) before(ctx context.Context) error {
 	}
 	if run.StartedBy == store.Notification {
 		// BW has made the request already, and a chain that makes another would wake the pipeline without end.
+		return a.noteWaking(ctx)
+	}
+	if untouched {
+		if err := a.skipIfAwaited(ctx); err != nil {
+			return err
+		}
+	}
+	if a.claim.Agenda.LoadsEarly {
 		return nil
 	}
-	return a.actUpTo(ctx, len(run.Spec.Before))
+	if err := a.actUpTo(ctx, len(run.Spec.Before)); !errors.Is(err, errLoadFirst) {
+		return err
+	}
+	a.claim.Agenda.LoadsEarly = true
+	return a.saveAgenda(ctx)
 }
 
 // after does the steps after the load that are still to do.
 func (a *attempt) after(ctx context.Context) error {
 	spec := a.claim.Run.Spec
-	a.claim.Agenda.Done = max(a.claim.Agenda.Done, len(spec.Before))
+	if inVain, err := a.wokenInVain(ctx); inVain || err != nil {
+		return err
+	}
+	if !a.claim.Agenda.LoadsEarly {
+		a.claim.Agenda.Done = max(a.claim.Agenda.Done, len(spec.Before))
+	}
 	return a.actUpTo(ctx, len(spec.Actions()))
 }
 
@@ -73,7 +91,7 @@ func (a *attempt) actUpTo(ctx context.Context, end int) error {
 			return err
 		}
 		killpoint.Reach("action.done")
-		*agenda = store.Agenda{Done: agenda.Done + 1, Chains: agenda.Chains}
+		agenda.Done, agenda.Journal, agenda.Since = agenda.Done+1, nil, time.Time{}
 		if err := a.saveAgenda(ctx); err != nil {
 			return err
 		}
@@ -144,6 +162,9 @@ func (a *attempt) runChain(ctx context.Context, scheduler connector.Scheduler, r
 		a.log.Info("Process chain "+ref.Chain+" ended green", "after", waited.Round(time.Second))
 		return nil
 	case waited < limit:
+		if err := a.checkStandoff(ctx, ref.Chain); err != nil {
+			return err
+		}
 		return &waiting{"process chain " + ref.Chain, min(max(waited/10, shortestLook), longestLook, limit-waited)}
 	}
 	return &connector.Error{
@@ -180,7 +201,8 @@ func interlude(claim store.Claim, end ending) (o store.Outcome, ok bool) {
 		o.Waiting, o.RetryIn = wait.what, wait.again
 		return o, true
 	}
-	if end.err != nil || end.checkpoint == nil || len(claim.Run.Spec.After) == 0 || claim.Run.Options.DryRun {
+	stepsLeft := len(claim.Run.Spec.After) > 0 || claim.Agenda.LoadsEarly
+	if end.err != nil || end.checkpoint == nil || !stepsLeft || claim.Run.Options.DryRun {
 		return o, false
 	}
 	o.Waiting, o.Committed, o.Commit = "the steps after the load", true, &store.Commit{Checkpoint: end.checkpoint, ExpiresAt: end.expiresAt}

@@ -199,9 +199,9 @@ func (a *attempt) execute(ctx context.Context) (checkpoint *connector.Checkpoint
 		if err := a.before(ctx); err != nil {
 			return err
 		}
-		position, _, err := a.store.SourceState(ctx, a.claim.Run.Pipeline)
+		position, err := a.position(ctx)
 		if err != nil {
-			return databaseFault(err)
+			return err
 		}
 		return a.Use(ctx, spec.From.Connection, func(from *connector.Link) error {
 			task.From, task.Loaded = from, len(position) > 0

@@ -59,7 +59,7 @@ func (a *attempt) tellSource(ctx context.Context, detail string) error {
 		if err != nil || !waits {
 			return err
 		}
-		position, _, err := a.store.SourceState(ctx, run.Pipeline)
+		position, err := a.position(ctx)
 		if err != nil {
 			return err
 		}

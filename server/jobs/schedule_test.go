@@ -191,6 +191,23 @@ func TestABlackoutHoldsBackQueuedRunsAndRetries(t *testing.T) {
 	w.ends(scheduled, api.RunSucceeded)
 }
 
+func TestAWokenRunWaitsOutABlackout(t *testing.T) {
+	w, ctx := newTimetable(t), t.Context()
+	from, err := w.store.SealedConnection(ctx, "from")
+	require.NoError(t, err)
+	from.Blackouts = []string{"10:00-10:30"}
+	_, err = w.store.SaveConnection(ctx, from.Connection, nil)
+	require.NoError(t, err)
+	w.save("p", "")
+	woken, err := w.web.Wake(ctx, w.store, "p")
+	require.NoError(t, err)
+	w.worker(jobs.Config{Workers: 1})
+	w.ends(w.start("by-hand"), api.RunSucceeded)
+	require.Equal(t, api.RunQueued, w.pipeline("p").LastRun.Status)
+	w.set("01-04 10:30")
+	w.ends(woken, api.RunSucceeded)
+}
+
 func TestAFollowerRunsOnlyAfterASuccess(t *testing.T) {
 	w := newTimetable(t)
 	w.save("leader", "")

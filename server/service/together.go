@@ -49,7 +49,10 @@ func checkContinuous(spec api.PipelineSpec, from *connector.Link) error {
 	}
 	source, subject, err := from.Subject(spec.From, spec.Amounts)
 	if _, watches := connector.Ability[connector.Watcher](source); err == nil && (!watches || !spec.OwnDeltas()) {
-		return invalid("schedule", `a continuous pipeline reads a Kafka topic in mode delta; for %s, use a schedule such as "every 1m"`, subject.Object)
+		return invalid("schedule", `a continuous pipeline reads a Kafka topic or an Open Hub destination in mode delta; for %s, use a schedule such as "every 1m"`, subject.Object)
+	}
+	if _, isFilled := connector.Ability[connector.Awaiter](source); isFilled && len(spec.Before) > 0 {
+		return invalid("schedule", `a continuous pipeline runs only once BW has made a request, which is too late for steps before the load; use a schedule such as "every 1h"`)
 	}
 	return err
 }

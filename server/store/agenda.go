@@ -23,6 +23,10 @@ type Agenda struct {
 	Since   time.Time       `json:"since,omitzero"`
 	// Chains are those started so far.
 	Chains []api.ChainRunRef `json:"chains,omitempty"`
+	// LoadsEarly means that the chain of a step before the load waits for the load. That step and those behind it go on afterwards.
+	LoadsEarly bool `json:"loads_early,omitempty"`
+	// WokenAt is the source's position when a run began that a notification had started.
+	WokenAt *string `json:"woken_at,omitempty"`
 }
 
 // SaveAgenda replaces the run's agenda and ends its wait, if the writer holds the lease. It reports

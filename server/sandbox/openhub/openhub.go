@@ -62,8 +62,27 @@ type Destination struct {
 	quirks     Quirks
 }
 
+// Listing is a way in which RSBKREQUEST might show the status of a third-party tool.
+type Listing int
+
+// The listings.
+const (
+	// OverallRunning shows it in USTATE alone.
+	OverallRunning Listing = iota
+	// BothRunning shows it in TSTATE too, so that only the end time tells a written request.
+	BothRunning
+	// BothGreen does not show it.
+	BothGreen
+)
+
 // Quirks choose among the behaviours that a real system might have.
 type Quirks struct {
+	// Unanswered is how a request is listed until its third-party tool has set a status.
+	Unanswered Listing
+	// StampsEachPackage gives a request an end time while it is still being written.
+	StampsEachPackage bool
+	// ListsBlocked lists a request that may not start before the last is green, as a red one without rows.
+	ListsBlocked bool
 	// ByteOffsets gives a layout in bytes, and not in characters.
 	ByteOffsets bool
 	// EmptyWhenLocked answers the read of a locked request with no rows, and not with an error.

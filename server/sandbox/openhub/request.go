@@ -51,6 +51,9 @@ func (d *Destination) Begin() (*Request, error) {
 	defer h.mu.Unlock()
 	for _, earlier := range d.requests {
 		if d.Type == ThirdParty && earlier.state != deleted && earlier.overall() != green {
+			if d.quirks.ListsBlocked {
+				d.issue(red)
+			}
 			return nil, fmt.Errorf("request %s of destination %s is not green", earlier.ID, d.Name)
 		}
 	}
@@ -59,8 +62,13 @@ func (d *Destination) Begin() (*Request, error) {
 			earlier.dropRows()
 		}
 	}
+	return d.issue(running), nil
+}
+
+func (d *Destination) issue(state state) *Request {
+	h := d.hub
 	h.issued++
-	r := &Request{ID: strconv.Itoa(firstRequest + h.issued), to: d, state: running, started: h.now(), answered: make(chan struct{})}
+	r := &Request{ID: strconv.Itoa(firstRequest + h.issued), to: d, state: state, started: h.now(), answered: make(chan struct{})}
 	if h.tsn {
 		// The last digit keeps these apart from the numbers of activations.
 		h.second = max(h.second, r.started.UTC().Format("20060102150405"))
@@ -68,7 +76,7 @@ func (d *Destination) Begin() (*Request, error) {
 	}
 	d.requests = append(d.requests, r)
 	r.list()
-	return r, nil
+	return r
 }
 
 // Load runs a whole request, with so many rows in each package.
@@ -102,6 +110,9 @@ func (r *Request) Write(rows ...[]string) error {
 		}
 	}
 	r.packages, r.rows = append(r.packages, stored), r.rows+len(rows)
+	if r.to.quirks.StampsEachPackage {
+		r.ended = r.to.hub.now()
+	}
 	r.list()
 	return r.to.Table.Put(stored...)
 }
@@ -201,5 +212,13 @@ func (r *Request) entry() (table string, row []string) {
 	if r.to.hub.tsn { // TLOGO and STORAGE are unconfirmed for a destination.
 		return "RSPMREQUEST", []string{r.ID, "", "DEST", r.to.Name, r.state.status, rows, stamp(r.to.hub.now()) + "000000000"}
 	}
-	return "RSBKREQUEST", []string{r.ID, r.overall().code, r.state.code, "DTP_" + r.to.Name, stamp(r.started), stamp(r.ended), rows, rows, r.to.Name, "DEST"}
+	overall, technical := r.overall(), r.state
+	switch r.to.quirks.Unanswered {
+	case BothRunning:
+		technical = overall
+	case BothGreen:
+		overall = technical
+	case OverallRunning:
+	}
+	return "RSBKREQUEST", []string{r.ID, overall.code, technical.code, "DTP_" + r.to.Name, stamp(r.started), stamp(r.ended), rows, rows, r.to.Name, "DEST"}
 }

@@ -56,6 +56,9 @@ type Request struct {
 	Rows int64
 	// Time is when it last changed, in UTC, as far as BW tells.
 	Time string
+	// MayWait marks a running request of a third-party destination that has an end time. Some systems
+	// may list one like this whose rows are all written, until it gets its status.
+	MayWait bool
 }
 
 // Finished reports whether all of the request's rows are written, and nobody has objected to them.
@@ -138,7 +141,9 @@ func (s *Service) requestsIn(ctx context.Context, in directory, d *Destination, 
 		if err != nil {
 			return mismatch("%s counts the rows of request %s as %q", in.table, id, values[1])
 		}
-		requests = append(requests, Request{ID: id, State: in.state(d, values[3:]), Rows: rows, Time: timeOf(values[2])})
+		request := Request{ID: id, State: in.state(d, values[3:]), Rows: rows, Time: timeOf(values[2])}
+		request.MayWait = d.ThirdParty() && in.table == numbered.table && request.State == Running && request.Time != ""
+		requests = append(requests, request)
 		return nil
 	})
 	if err != nil {

@@ -22,7 +22,7 @@ type agenda struct {
 	// stop is the first request that cannot be read yet, if any, and behind counts the finished ones after it.
 	stop   *openhub.Request
 	behind int
-	// showsGreen means that BW lists the last loaded request as green.
+	// showsGreen means that BW has turned the last loaded request green.
 	showsGreen bool
 	// warnings say what is left out.
 	warnings []string
@@ -60,7 +60,7 @@ func (r *reading) lost(id openhub.ID, advice, format string, args ...any) error 
 
 // draw lists the requests and decides on each.
 func (r *reading) draw(ctx context.Context) error {
-	requests, err := r.hub.Requests(ctx, r.from, cmp.Or(r.at.Request, r.at.Settled))
+	requests, err := r.list(ctx, cmp.Or(r.at.Request, r.at.Settled))
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,8 @@ func (r *reading) draw(ctx context.Context) error {
 		return err
 	}
 	for _, request := range requests {
-		readable := request.Finished() || request.State == openhub.Refused && (request.ID == own || !r.request.Delta)
+		readable := request.Finished() || request.State == openhub.Refused && !r.request.Delta ||
+			request.ID == own && (request.State == openhub.Refused || request.State == openhub.Red)
 		switch {
 		case request.ID.Compare(r.at.Settled) <= 0:
 		case r.stop != nil && readable:
@@ -108,9 +109,14 @@ func (r *reading) checkLastLoaded(requests []openhub.Request) error {
 	switch {
 	case last == "":
 	case len(requests) > 0 && requests[0].ID == last && requests[0].State != openhub.Deleted:
-		// BW starts no request before the last is green, so a later one shows that it has heard.
-		r.showsGreen = requests[0].State == openhub.Green
-		r.at.Unreported = r.at.Unreported && len(requests) == 1 && reports(r.from, r.request.Subject)
+		if had := r.at.Trusted; had != nil && *had != requests[0].Rows && !slices.Contains(r.skipped, last) {
+			return r.lost(last, "Switch "+endOption+" off. The other rows can be read as table:"+r.from.Table.Name+".",
+				"was loaded with %d rows since it had an end time, but BW now counts %d", *had, requests[0].Rows)
+		}
+		r.showsGreen = r.at.ShowsStatus && requests[0].State == openhub.Green
+		// BW writes no request before the last is green, though it may list one that it holds back.
+		heard := slices.ContainsFunc(requests[1:], func(q openhub.Request) bool { return q.Rows > 0 || q.Finished() })
+		r.at.Unreported = r.at.Unreported && !heard && reports(r.from, r.request.Subject)
 	case slices.Contains(r.skipped, last):
 		r.at.Request, r.at.Unreported = "", false
 	default:
@@ -197,6 +203,8 @@ func (r *reading) checkUnlisted(ctx context.Context, before openhub.ID) error {
 func (r *reading) checkStop(anyRead bool) error {
 	switch {
 	case r.stop == nil || r.request.Preview:
+	case isOverdue(*r.stop):
+		return r.overdue(*r.stop)
 	case r.stop.State != openhub.Running && (r.behind > 0 || !r.request.Delta && !anyRead):
 		failure := connector.Explain(r.lost(r.stop.ID, "In BW, repair the request or delete it.", "is red, and %d finished requests wait behind it", r.behind), "")
 		failure.Pause = false

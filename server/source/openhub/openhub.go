@@ -22,6 +22,7 @@ const (
 	statusOption = "report_status"
 	lockOption   = "lock_wait"
 	skipOption   = "skip_requests"
+	endOption    = "trust_end_time"
 
 	autoRoute, tableRoute, apiRoute = "auto", "table", "api"
 )
@@ -37,6 +38,8 @@ var options = slices.Concat(slices.DeleteFunc(slices.Clone(table.Options), isPar
 		Help: "For third-party destinations. Switch it off if another tool or pipeline answers BW."},
 	{Name: lockOption, Label: "Wait for a locked request", Type: connector.DurationOption, Default: "1m", Advanced: true,
 		Help: "After this the attempt ends, and the run is tried again later."},
+	{Name: endOption, Label: "Trust a request's end time", Type: connector.BoolOption, Default: "false", Advanced: true,
+		Help: "For a system that lists a third-party request as running until it has its status, and gives it an end time only once all rows are written."},
 	{Name: skipOption, Label: "Requests to go on without", Type: connector.TextOption, Advanced: true,
 		Help: "The numbers of requests that are red, overwritten or deleted, and whose rows you have dealt with."},
 })
@@ -61,11 +64,14 @@ type source struct {
 	hub      *openhub.Service
 	catalog  *bw.Catalog
 	maxCalls int
+	looks    looks
 }
 
 var (
 	_ connector.Detailer        = (*source)(nil)
 	_ connector.FailureReporter = (*source)(nil)
+	_ connector.Awaiter         = (*source)(nil)
+	_ connector.Watcher         = (*source)(nil)
 )
 
 func entryOf(e openhub.Entry) connector.Entry {
@@ -137,7 +143,7 @@ func (s *source) Sections(ctx context.Context, object connector.Object) ([]api.S
 		listed.Title, requests = "The newest "+strconv.Itoa(shownRequests)+" requests", requests[len(requests)-shownRequests:]
 	}
 	for _, r := range slices.Backward(requests) {
-		if r.State == openhub.Running {
+		if r.State == openhub.Running && !r.MayWait {
 			r.Time = ""
 		}
 		listed.Rows = append(listed.Rows, []api.Fact{

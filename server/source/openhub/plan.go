@@ -52,7 +52,7 @@ func (s *source) Plan(ctx context.Context, request connector.ReadRequest) (*conn
 	if r.rows, err = newRows(d, request, &plan); err != nil {
 		return nil, err
 	}
-	if err := r.draw(ctx); err != nil {
+	if err := r.drawPatiently(ctx); err != nil {
 		return nil, err
 	}
 	if r.stop != nil && r.stop.State == openhub.Running {
@@ -143,6 +143,10 @@ func (r *reading) take(ctx context.Context, s step, out connector.Output) error 
 		return connector.Invalid("the requests of %s need an output that commits each", r.from.Name)
 	}
 	r.at.Request, r.at.Unreported = s.ID, reports(r.from, r.request.Subject)
+	r.at.ShowsStatus, r.at.Trusted = r.at.Unreported && s.State != openhub.Green, nil
+	if s.MayWait {
+		r.at.Trusted = &s.Rows
+	}
 	if err := committer.Commit(ctx, connector.ReadResult{Position: r.at.text(), Count: &s.Rows, CountBinds: true, EndsFirstLoad: true}); err != nil {
 		return err
 	}

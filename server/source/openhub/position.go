@@ -21,6 +21,10 @@ type position struct {
 	Settled openhub.ID `json:"settled,omitempty"`
 	// Unreported means that BW may not know yet that Request has arrived.
 	Unreported bool `json:"unreported,omitempty"`
+	// ShowsStatus means that BW did not list Request as green before it was told, so a green shows that it has heard.
+	ShowsStatus bool `json:"shows_status,omitempty"`
+	// Trusted is the number of Request's rows, if only its end time said that it was whole.
+	Trusted *int64 `json:"trusted,omitempty"`
 }
 
 func parsePosition(text connector.Position) (position, error) {
@@ -38,7 +42,7 @@ func parsePosition(text connector.Position) (position, error) {
 }
 
 func (p position) text() connector.Position {
-	text, _ := json.Marshal(p) // It holds only text and flags.
+	text, _ := json.Marshal(p) // It holds only text, numbers and flags.
 	return text
 }
 

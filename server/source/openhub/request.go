@@ -24,6 +24,9 @@ func (r *reading) readRequest(ctx context.Context, request openhub.Request) erro
 			return err
 		}
 	}
+	if err := r.checkReleased(ctx, request, r.lockWait()); err != nil {
+		return err
+	}
 	work, err := r.split(ctx, request)
 	if err != nil {
 		return err
@@ -39,6 +42,9 @@ func (r *reading) readRequest(ctx context.Context, request openhub.Request) erro
 		if err := r.checkNewest(ctx, request); err != nil {
 			return err
 		}
+	}
+	if err := r.checkUnchanged(ctx, request); err != nil {
+		return err
 	}
 	switch found := r.rows.count; {
 	case found == request.Rows:

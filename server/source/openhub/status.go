@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spile-hq/spile/server/connector"
@@ -20,7 +21,7 @@ func reports(d *openhub.Destination, subject connector.Subject) bool {
 }
 
 // repair makes up for a report that a crash may have prevented. Whether BW takes a status twice is
-// unconfirmed, so its refusal does no harm where the request is green.
+// unconfirmed, so its refusal does no harm where it has turned the request green.
 func (r *reading) repair(ctx context.Context) error {
 	if !r.showsGreen {
 		return r.report(ctx, r.lockWait())
@@ -55,24 +56,21 @@ func (r *reading) report(ctx context.Context, lockWait time.Duration) error {
 	return nil
 }
 
-// ReportFailure implements connector.FailureReporter. BW starts no request before the last is green,
-// so only the newest can be waiting.
+// ReportFailure implements connector.FailureReporter. BW writes no request before the last is green,
+// so only the newest finished one can be waiting.
 func (s *source) ReportFailure(ctx context.Context, failure connector.RunFailure) error {
-	at, err := parsePosition(failure.Position)
-	if err != nil {
+	r, err := s.glance(ctx, failure.Subject, failure.Position)
+	if err != nil || !reports(r.from, failure.Subject) {
 		return err
 	}
-	d, err := s.hub.Destination(ctx, failure.Object.Name)
-	if err != nil || !reports(d, failure.Subject) {
-		return err
-	}
-	requests, err := s.hub.Requests(ctx, d, at.Settled)
+	requests, err := r.list(ctx, r.at.Settled)
+	requests = slices.DeleteFunc(requests, func(q openhub.Request) bool { return !q.Finished() || q.ID == r.at.Settled })
 	if err != nil || len(requests) == 0 {
 		return err
 	}
 	newest := requests[len(requests)-1]
-	if !newest.Finished() || newest.ID == at.Settled {
-		return nil
+	if err := r.checkReleased(ctx, newest, 0); err != nil {
+		return err
 	}
 	entry, _ := json.Marshal(journalEntry{SetToRed: newest.ID}) // It holds only text.
 	if err := failure.Journal.Record(ctx, entry); err != nil {
