@@ -45,6 +45,8 @@ type Config struct {
 	SDKBridge, SNCLibrary string
 	// AdminToken, if set, is accepted as an admin's API token.
 	AdminToken string
+	// Auth is single sign-on, sessions and proxies.
+	Auth auth.Config
 	// TLSCert and TLSKey are PEM files. Without them the server speaks plain HTTP.
 	TLSCert, TLSKey string
 	// Workers, Lease, StallAfter and RetryAfter are as in [jobs.Config].
@@ -74,6 +76,9 @@ func (c Config) Check() error {
 	}
 	if _, _, err := net.SplitHostPort(cmp.Or(c.Listen, DefaultListen)); err != nil {
 		return fmt.Errorf("--listen must be host:port, such as %s, not %q", DefaultListen, c.Listen)
+	}
+	if err := c.Auth.Check(); err != nil {
+		return err
 	}
 	if c.AdminToken != "" {
 		return auth.CheckPreset(c.AdminToken)

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -13,6 +14,19 @@ import (
 	"github.com/spile-hq/spile/server/service"
 	"github.com/spile-hq/spile/server/store"
 )
+
+// openAuth lets single sign-on do without a public URL only on loopback, where there is just one.
+func (s *Server) openAuth() (err error) {
+	config := s.config.Auth
+	if config.OIDC.Issuer != "" && config.PublicURL == "" && s.config.Role != Worker {
+		if !s.address().IP.IsLoopback() {
+			return errors.New("--oidc-issuer needs --public-url, to which the provider sends people back")
+		}
+		config.PublicURL = s.URL()
+	}
+	s.auth, err = auth.New(s.store, config, s.log)
+	return err
+}
 
 // prepare presets the admin token, and gives an empty installation somewhere to extract to.
 func (s *Server) prepare(ctx context.Context) error {
@@ -39,7 +53,7 @@ func (s *Server) prepare(ctx context.Context) error {
 // SignInLink returns a link that signs the admin in once.
 func (s *Server) SignInLink(ctx context.Context) (string, error) {
 	code, err := s.auth.NewCode(ctx)
-	return s.URL() + "/sign-in?code=" + code, err
+	return cmp.Or(s.auth.PublicURL(), s.URL()) + auth.SignInPath + "?code=" + code, err
 }
 
 // TokenFile returns where [Server.LocalToken] keeps its token.

@@ -27,7 +27,7 @@ const readyPatience = 2 * time.Second
 
 func (s *Server) router() http.Handler {
 	router := chi.NewRouter()
-	router.Use(s.recoverPanic, securityHeaders, middleware.Maybe(middleware.RequestSize(api.MaxRequestBytes), isNoUpload))
+	router.Use(s.recoverPanic, s.auth.Locate, securityHeaders, middleware.Maybe(middleware.RequestSize(api.MaxRequestBytes), isNoUpload))
 	router.HandleFunc("/healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	router.HandleFunc("/readyz", s.ready)
 	if s.config.Role == Worker {
@@ -37,7 +37,11 @@ func (s *Server) router() http.Handler {
 	router.Handle(inbound.Path+"*", s.inbound.Handler())
 	// The check of a request's origin protects every form, so that none needs a hidden token.
 	pages := s.auth.Session(console.New(s.service, s.auth, s.log))
-	router.Handle("/*", http.NewCrossOriginProtection().Handler(pages))
+	sameOrigin := http.NewCrossOriginProtection()
+	if public := s.auth.PublicURL(); public != "" {
+		_ = sameOrigin.AddTrustedOrigin(public) // It has been checked. A proxy may send another Host.
+	}
+	router.Handle("/*", sameOrigin.Handler(pages))
 	return router
 }
 

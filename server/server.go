@@ -79,11 +79,11 @@ func (s *Server) listen(ctx context.Context) error {
 		}
 		return nil
 	}
-	certificate, err := tls.LoadX509KeyPair(s.config.TLSCert, s.config.TLSKey)
-	if err != nil {
-		return fmt.Errorf("read --tls-cert and --tls-key: %w", err)
+	pair := &certificate{certFile: s.config.TLSCert, keyFile: s.config.TLSKey, log: s.log}
+	if err := pair.load(); err != nil {
+		return err
 	}
-	s.listener = tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12})
+	s.listener = tls.NewListener(listener, &tls.Config{GetCertificate: pair.get, MinVersion: tls.VersionTLS12})
 	return nil
 }
 
@@ -127,7 +127,9 @@ func (s *Server) openService(context.Context) (err error) {
 		return err
 	}
 	s.closers = append(s.closers, s.queue.Close)
-	s.auth = auth.New(s.store, s.log)
+	if err := s.openAuth(); err != nil {
+		return err
+	}
 	s.service = service.New(s.store, s.queue, s.config.Registry)
 	s.inbound = inbound.New(inbound.Config{Service: s.service, Auth: s.auth, Store: s.store, Queue: s.queue, Registry: s.config.Registry, Log: s.log})
 	return nil
@@ -168,6 +170,9 @@ func (s *Server) Serve(ctx context.Context) error {
 			defer working.Done()
 			return s.queue.Work(ctx)
 		})
+	}
+	if s.config.Role != Worker {
+		go s.auth.Probe(ctx) // A shutdown does not wait for a provider that hangs.
 	}
 	if s.listener != nil {
 		web := &http.Server{

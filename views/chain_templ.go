@@ -59,7 +59,7 @@ func Chain(page ChainPage) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				if chain.NoStart == nil {
+				if chain.NoStart == nil && mayOn(ctx, api.Editor, ref.Connection) {
 					templ_7745c5c3_Err = ui.Button(ui.Link{Label: "Raise an event", URL: EventURL(ref.Connection)}, "").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

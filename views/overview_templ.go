@@ -634,7 +634,7 @@ func systemStates(systems []api.SystemState) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Card("Systems", ui.Link{Label: "Add", URL: NewConnectionURL}.Anchor()).Render(templ.WithChildren(ctx, templ_7745c5c3_Var21), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Card("Systems", onlyIf(mayAddConnections(ctx), ui.Link{Label: "Add", URL: NewConnectionURL}.Anchor())).Render(templ.WithChildren(ctx, templ_7745c5c3_Var21), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -302,7 +302,7 @@ func scheduleFacts(pipeline api.Pipeline) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Card("Schedule", scheduleSwitch(pipeline)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Card("Schedule", onlyIf(mayEdit(ctx, spec), scheduleSwitch(pipeline))).Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

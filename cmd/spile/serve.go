@@ -48,6 +48,7 @@ func openServer(ctx context.Context, config server.Config) (*server.Server, erro
 
 type serveCommand struct {
 	serverFlags
+	signInFlags
 	DatabaseURL string `env:"SPILE_DATABASE_URL" placeholder:"URL" help:"The Postgres to use. Default: a private one in the data folder."`
 	Role        string `env:"SPILE_ROLE" placeholder:"all|web|worker" help:"The part of the work that this process does. Default: all."`
 	TLSCert     string `env:"SPILE_TLS_CERT" placeholder:"FILE" help:"A certificate chain in PEM, to serve HTTPS."`
@@ -63,6 +64,10 @@ func (c *serveCommand) Run(ctx context.Context, std streams) error {
 	config := c.config("server", std)
 	config.DatabaseURL, config.Role, config.TLSCert, config.TLSKey = c.DatabaseURL, server.Role(c.Role), c.TLSCert, c.TLSKey
 	config.Drain, config.Adopt = c.Drain, c.Adopt
+	var err error
+	if config.Auth, err = c.signInConfig(); err != nil {
+		return usageError{err}
+	}
 	s, err := openServer(ctx, config)
 	if err != nil {
 		return err
@@ -85,7 +90,9 @@ func (c *serveCommand) Run(ctx context.Context, std streams) error {
 func welcome(ctx context.Context, w io.Writer, s *server.Server, config server.Config, demo bool) (err error) {
 	_, terminal := asTerminal(w)
 	link, token := s.URL()+"/sign-in (with an API token)", "the one in SPILE_ADMIN_TOKEN"
-	if demo || terminal {
+	if config.Auth.OIDC.Issuer != "" {
+		link = cmp.Or(config.Auth.PublicURL, s.URL()) + " (with single sign-on)"
+	} else if demo || terminal {
 		if link, err = s.SignInLink(ctx); err != nil {
 			return err
 		}

@@ -1,5 +1,5 @@
-// Package auth finds out who is calling: by API token, sign-in link or session cookie. What a
-// caller may do is decided in package service.
+// Package auth finds out who is calling: by API token, identity provider, sign-in link or session
+// cookie. It limits how often they do. What a caller may do is decided in package service.
 package auth
 
 import (

@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -8,14 +9,14 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"net/netip"
 	"strings"
 
-	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/store"
 )
 
 // ErrRefused means that a token or sign-in link is missing, wrong, expired, revoked or used up.
-// It does not say which.
+// For Spile's own it does not say which.
 var ErrRefused = errors.New("the token or sign-in link is missing or not valid")
 
 const (
@@ -26,14 +27,32 @@ const (
 	minPresetLength = 16
 )
 
-// Auth checks credentials against the database. It is safe for concurrent use.
+// Auth checks credentials against the database and the identity provider. It is safe for concurrent use.
 type Auth struct {
-	store *store.Store
-	log   *slog.Logger
+	store     *store.Store
+	config    Config
+	log       *slog.Logger
+	grants    []grant
+	proxies   []netip.Prefix
+	discovery *discovery
+
+	requests, failures *buckets
 }
 
-// New returns an Auth that keeps its state in the store.
-func New(st *store.Store, log *slog.Logger) *Auth { return &Auth{store: st, log: log} }
+// New returns an Auth that keeps its state in the store. Single sign-on needs the public URL.
+func New(st *store.Store, config Config, log *slog.Logger) (*Auth, error) {
+	config.PublicURL = strings.ToLower(strings.TrimSuffix(config.PublicURL, "/"))
+	config.SessionIdle, config.SessionLife = cmp.Or(config.SessionIdle, defaultSessionIdle), cmp.Or(config.SessionLife, defaultSessionLife)
+	grants, badRoles := parseGrants(config.OIDC.Roles)
+	proxies, badProxies := parseNetworks(config.TrustedProxies)
+	return &Auth{
+		store: st, config: config, log: log, grants: grants, proxies: proxies, discovery: newDiscovery(),
+		requests: newBuckets(RequestsPerSecond, RequestsAtOnce), failures: newBuckets(FailuresPerSecond, FailuresAtOnce),
+	}, cmp.Or(badRoles, badProxies)
+}
+
+// PublicURL returns the origin that browsers use, or nothing if it is not known.
+func (a *Auth) PublicURL() string { return a.config.PublicURL }
 
 // NewToken returns a new token's secret, and the hash to store.
 func NewToken() (secret string, hashed []byte) {
@@ -56,20 +75,36 @@ func (a *Auth) Bearer(r *http.Request) (Principal, error) {
 	return a.Holder(r.Context(), secret)
 }
 
-// Holder returns who holds a token.
+// Holder returns who holds a token, Spile's own or the identity provider's, and counts the request.
 func (a *Auth) Holder(ctx context.Context, secret string) (Principal, error) {
-	return admit(a.store.UseToken(ctx, hash(secret)))
+	if secret = strings.TrimSpace(secret); secret == "" {
+		return Principal{}, ErrRefused
+	}
+	// Spile's own come first: a preset one may look like a JWT, and must work while the provider is down.
+	holder, err := a.store.UseToken(ctx, hash(secret))
+	if errors.Is(err, store.ErrNotFound) && a.config.OIDC.Issuer != "" && strings.Count(secret, ".") == 2 {
+		holder, err = a.providerBearer(ctx, secret)
+	}
+	if err != nil {
+		return Principal{}, a.countFailure(ctx, refused(err))
+	}
+	principal := a.admit(holder)
+	return principal, a.pace(principal)
 }
 
-// admit turns the outcome of a look-up into a principal. Every credential is an admin's.
-func admit(actor store.Actor, err error) (Principal, error) {
-	switch {
-	case errors.Is(err, store.ErrNotFound):
-		return Principal{}, ErrRefused
-	case err != nil:
-		return Principal{}, err
+// admit maps groups to roles on each request, so that a change of the settings reaches open sessions.
+func (a *Auth) admit(holder store.Holder) Principal {
+	if holder.Groups != nil {
+		holder.Access = accessOf(a.grants, holder.Groups)
 	}
-	return Principal{Actor: actor, Access: api.Access{Role: Admin}}, nil
+	return Principal{Actor: holder.Actor, Access: holder.Access}
+}
+
+func refused(err error) error {
+	if errors.Is(err, store.ErrNotFound) {
+		return ErrRefused
+	}
+	return err
 }
 
 // CheckPreset refuses a secret that is unfit to be the preset admin token.

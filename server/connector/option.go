@@ -38,6 +38,8 @@ type Option struct {
 	Secret bool
 	// Address options say where a connection's secrets go, so a change needs the secrets again.
 	Address bool
+	// Contained options reach nothing beyond their connection, so an admin of it alone may change them.
+	Contained bool
 	// Defining options of a source change the values it gives, so a delta needs a new first load after an edit.
 	Defining bool
 	// Advanced options are folded away in forms.

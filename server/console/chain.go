@@ -22,10 +22,10 @@ func (c *console) chainShow(w http.ResponseWriter, r *http.Request) (err error) 
 		shown.LogID = page.Chain.Runs[0].LogID
 	}
 	if shown.LogID != "" {
-		if report, err := c.service.ChainRun(r.Context(), shown); err != nil {
-			page.Problem = c.problem(r, err)
-		} else {
+		if report, err := c.service.ChainRun(r.Context(), shown); err == nil {
 			page.Report = &report
+		} else if !isForbidden(err) {
+			page.Problem = c.problem(r, err)
 		}
 	}
 	return show(w, r, views.Chain(page))

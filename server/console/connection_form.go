@@ -23,7 +23,7 @@ func (c *console) newConnection(r *http.Request) (views.ConnectionDraft, error) 
 }
 
 func (c *console) savedConnection(r *http.Request) (views.ConnectionDraft, error) {
-	saved, err := c.service.Connection(r.Context(), pathName(r))
+	saved, err := c.service.ConnectionToEdit(r.Context(), pathName(r))
 	if err != nil {
 		return views.ConnectionDraft{}, err
 	}
@@ -36,6 +36,9 @@ func (c *console) savedConnection(r *http.Request) (views.ConnectionDraft, error
 }
 
 func (c *console) connectionNew(w http.ResponseWriter, r *http.Request) error {
+	if err := c.service.MayAddConnections(r.Context()); err != nil {
+		return err
+	}
 	draft, err := c.newConnection(r)
 	if err != nil {
 		return err

@@ -9,7 +9,10 @@ import (
 	"github.com/spile-hq/spile/views"
 )
 
-func connectionImportShow(w http.ResponseWriter, r *http.Request) error {
+func (c *console) connectionImportShow(w http.ResponseWriter, r *http.Request) error {
+	if err := c.service.MayAddConnections(r.Context()); err != nil {
+		return err
+	}
 	return show(w, r, views.ImportForm(views.ImportDraft{}))
 }
 

@@ -28,7 +28,9 @@ func New(svc *service.Service, a *auth.Auth, log *slog.Logger) http.Handler {
 	router.Get(static.Prefix+"*", static.Handler().ServeHTTP)
 	router.Get(signInURL, c.handle(c.signInShow))
 	router.Post(signInURL, c.handle(c.signInSubmit))
-	router.Post("/sign-out", c.handle(c.signOut))
+	router.Get(auth.StartPath, c.handle(c.signInStart))
+	router.Get(auth.CallbackPath, c.handle(c.signInFinish))
+	router.Post(auth.SignOutPath, c.handle(c.signOut))
 
 	private := router.With(requireSignIn)
 	get := func(path string, h handler) { private.Get(path, c.handle(h)) }
@@ -41,7 +43,7 @@ func New(svc *service.Service, a *auth.Auth, log *slog.Logger) http.Handler {
 	get("/connections", c.connectionList)
 	get(views.NewConnectionURL, c.connectionNew)
 	post(views.NewConnectionURL, c.connectionCreate)
-	get(views.ImportURL, connectionImportShow)
+	get(views.ImportURL, c.connectionImportShow)
 	post(views.ImportURL, c.connectionImport)
 	get("/connections/{name}", c.connectionShow)
 	get("/connections/{name}/edit", c.connectionEdit)

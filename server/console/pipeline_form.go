@@ -11,6 +11,9 @@ import (
 
 // pipelineNew starts from the service's proposal if the address names an object.
 func (c *console) pipelineNew(w http.ResponseWriter, r *http.Request) error {
+	if err := c.service.MayAddPipelines(r.Context()); err != nil {
+		return err
+	}
 	systems, err := c.systems(r.Context())
 	if err != nil {
 		return err
@@ -31,7 +34,7 @@ func (c *console) pipelineNew(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (c *console) pipelineEdit(w http.ResponseWriter, r *http.Request) error {
-	pipeline, err := c.service.Pipeline(r.Context(), pathName(r))
+	pipeline, err := c.service.PipelineToEdit(r.Context(), pathName(r))
 	if err != nil {
 		return err
 	}
@@ -51,7 +54,7 @@ func (c *console) pipelineSave(w http.ResponseWriter, r *http.Request) error {
 	// What the form has no field for must survive an edit.
 	var stored api.Pipeline
 	if pathName(r) != "" {
-		if stored, err = c.service.Pipeline(r.Context(), pathName(r)); err != nil {
+		if stored, err = c.service.PipelineToEdit(r.Context(), pathName(r)); err != nil {
 			return err
 		}
 	}

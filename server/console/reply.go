@@ -7,6 +7,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/spile-hq/spile/api"
+	"github.com/spile-hq/spile/server/auth"
 	"github.com/spile-hq/spile/server/service"
 	"github.com/spile-hq/spile/views"
 )
@@ -63,6 +64,11 @@ func (c *console) problem(r *http.Request, err error) *api.Problem {
 	return problem
 }
 
+// isForbidden tells that a page must do without a part which the person's role does not allow.
+func isForbidden(err error) bool {
+	return err != nil && service.Problem(err).Status == http.StatusForbidden
+}
+
 // isPart reports whether htmx is asking, to replace a part of a page.
 func isPart(r *http.Request) bool { return r.Header.Get("HX-Request") == "true" }
 
@@ -74,6 +80,9 @@ func render(w http.ResponseWriter, r *http.Request, status int, view templ.Compo
 		return err
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	if status == http.StatusTooManyRequests {
+		w.Header().Set("Retry-After", auth.RetryAfter)
+	}
 	w.WriteHeader(status)
 	// A browser that has gone cannot be told so.
 	_, _ = page.WriteTo(w)

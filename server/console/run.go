@@ -34,6 +34,9 @@ func (c *console) runShow(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	lines, err := c.logLines(r)
+	if isForbidden(err) {
+		return show(w, r, views.Run(views.RunPage{Run: run}))
+	}
 	if err != nil {
 		return err
 	}

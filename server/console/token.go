@@ -9,14 +9,18 @@ import (
 	"github.com/spile-hq/spile/views/ui"
 )
 
-var proposedToken = api.TokenInput{Days: 90}
+var proposedToken = api.TokenInput{Days: 90, Access: api.Access{Role: api.Operator}}
 
 func (c *console) showTokens(w http.ResponseWriter, r *http.Request, status int, page views.TokensPage) error {
 	tokens, err := c.service.Tokens(r.Context(), paging(r))
 	if err != nil {
 		return err
 	}
-	page.Tokens = listing(r, tokens)
+	systems, err := c.systems(r.Context())
+	if err != nil {
+		return err
+	}
+	page.Tokens, page.Connections = listing(r, tokens), systems.Connections
 	return render(w, r, status, views.Tokens(page))
 }
 
@@ -27,6 +31,13 @@ func (c *console) tokenList(w http.ResponseWriter, r *http.Request) error {
 // tokenCreate shows the secret in its own reply, since a redirect would have to store it somewhere.
 func (c *console) tokenCreate(w http.ResponseWriter, r *http.Request) error {
 	input := api.TokenInput{Name: strings.TrimSpace(r.PostForm.Get("name")), Days: int(number(r.PostForm.Get("days")))}
+	role := api.Role(r.PostForm.Get("role"))
+	for _, connection := range r.PostForm["connections"] {
+		input.Grant(role, connection)
+	}
+	if len(input.Connections) == 0 {
+		input.Role = role
+	}
 	token, err := c.service.CreateToken(r.Context(), input)
 	if err != nil {
 		problem := c.problem(r, err)

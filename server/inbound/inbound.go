@@ -3,11 +3,14 @@
 package inbound
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net/http"
+	"slices"
 	"sync"
 
 	"golang.org/x/time/rate"
@@ -15,6 +18,7 @@ import (
 	"github.com/spile-hq/spile/server/auth"
 	"github.com/spile-hq/spile/server/connector"
 	"github.com/spile-hq/spile/server/jobs"
+	"github.com/spile-hq/spile/server/sap/abap"
 	"github.com/spile-hq/spile/server/sap/native/registered"
 	"github.com/spile-hq/spile/server/sap/rfc"
 	"github.com/spile-hq/spile/server/sap/sapsystem"
@@ -59,6 +63,15 @@ func New(config Config) *Inbound {
 
 func newLimit() *rate.Limiter { return rate.NewLimiter(CallsPerSecond, CallsAtOnce) }
 
+var served = map[*rfc.Function]func(caller, context.Context, abap.Struct) (rfc.Reply, error){
+	Notify: caller.notify, ETLNotify: caller.notify, StartPipeline: caller.start, PipelineResult: caller.result,
+}
+
+// Functions lists what SAP can call.
+func Functions() []*rfc.Function {
+	return slices.SortedFunc(maps.Keys(served), func(a, b *rfc.Function) int { return cmp.Compare(a.Name, b.Name) })
+}
+
 // dispatcher returns the functions as one caller on one connection sees them.
 func (in *Inbound) dispatcher(connection string, principal auth.Principal, limit *rate.Limiter) *rfc.Dispatcher {
 	c := caller{in.config.Service, in.config.Log.With("connection", connection), connection, principal}
@@ -68,10 +81,9 @@ func (in *Inbound) dispatcher(connection string, principal auth.Principal, limit
 		}
 		return nil
 	}}
-	d.Handle(Notify, c.notify)
-	d.Handle(ETLNotify, c.notify)
-	d.Handle(StartPipeline, c.start)
-	d.Handle(PipelineResult, c.result)
+	for function, serve := range served {
+		d.Handle(function, func(ctx context.Context, input abap.Struct) (rfc.Reply, error) { return serve(c, ctx, input) })
+	}
 	return d
 }
 
@@ -89,18 +101,25 @@ func (in *Inbound) Handler() http.Handler {
 			r = r.Clone(r.Context())
 			r.URL.Scheme = "https"
 		}
+		_, token, _ := r.BasicAuth()
+		principal, err := in.config.Auth.Holder(r.Context(), token)
+		if err == nil {
+			r = r.WithContext(auth.With(r.Context(), principal))
+		} else if status := service.Problem(err).Status; status != http.StatusUnauthorized {
+			w.Header().Set("Retry-After", auth.RetryAfter)
+			http.Error(w, fault(in.config.Log, err).Error(), status)
+			return
+		}
 		calls.ServeHTTP(w, r)
 	}))
 }
 
 func (in *Inbound) logOn(ctx context.Context, credentials rfc.Credentials) (rfc.Service, error) {
-	principal, err := in.config.Auth.Holder(ctx, credentials.Password)
-	if errors.Is(err, auth.ErrRefused) {
+	principal, known := auth.From(ctx)
+	if !known {
 		return nil, &rfc.Error{Failure: rfc.Logon}
-	} else if err != nil {
-		return nil, fault(in.config.Log, err)
 	}
-	connection, err := in.config.Service.Connection(auth.With(ctx, principal), credentials.User)
+	connection, err := in.config.Service.Connection(ctx, credentials.User)
 	if errors.Is(err, store.ErrNotFound) || err == nil && connection.System != sapsystem.Name {
 		return nil, &rfc.Error{Failure: rfc.Invalid, Text: fmt.Sprintf("the user must be the name of an SAP connection, which %.63q is not", credentials.User)}
 	} else if err != nil {

@@ -37,11 +37,16 @@ func configOperations(r routes) {
 }
 
 func tokenOperations(r routes) {
+	reply(r, operation("get-caller", http.MethodGet, "/caller", "Get the caller's name and roles", ""),
+		func(ctx context.Context, _ *struct{}) (api.Caller, error) {
+			return r.svc.Caller(ctx)
+		})
 	reply(r, operation("list-tokens", http.MethodGet, "/tokens", "List API tokens", ""),
 		func(ctx context.Context, in *api.Paging) (api.Page[api.Token], error) {
 			return r.svc.Tokens(ctx, *in)
 		})
-	create := operation("create-token", http.MethodPost, "/tokens", "Make an API token", "Only this reply holds its secret.")
+	create := operation("create-token", http.MethodPost, "/tokens", "Make an API token",
+		"Only this reply holds its secret. Its maker must be an admin wherever it gets a role. With none named, it is admin wherever its maker is.")
 	create.DefaultStatus = http.StatusCreated
 	reply(r, create, func(ctx context.Context, in *withBody[api.TokenInput]) (api.NewToken, error) {
 		return r.svc.CreateToken(ctx, in.Body)

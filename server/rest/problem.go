@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/spile-hq/spile/api"
+	"github.com/spile-hq/spile/server/auth"
 	"github.com/spile-hq/spile/server/service"
 )
 
@@ -63,6 +64,9 @@ func report(ctx context.Context, log *slog.Logger, operation string, err error) 
 
 func writeProblem(w http.ResponseWriter, p *api.Problem) {
 	w.Header().Set("Content-Type", problemType)
+	if p.Status == http.StatusTooManyRequests {
+		w.Header().Set("Retry-After", auth.RetryAfter)
+	}
 	w.WriteHeader(p.Status)
 	_ = json.NewEncoder(w).Encode(p) // The caller has gone if this fails.
 }

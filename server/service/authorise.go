@@ -1,12 +1,15 @@
 package service
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/auth"
+	"github.com/spile-hq/spile/server/connector"
 	"github.com/spile-hq/spile/server/store"
 )
 
@@ -76,4 +79,57 @@ func (r rule) onRun(ctx context.Context, st *store.Store, id int64) (api.Run, er
 		return api.Run{}, err
 	}
 	return run, nil
+}
+
+// narrowedTo authorises a list, which its query may narrow to one connection.
+func (r rule) narrowedTo(ctx context.Context, connection string) error {
+	if connection == "" {
+		return r.somewhere(ctx)
+	}
+	return r.on(ctx, connection)
+}
+
+// within returns the store with its lists narrowed to where the caller holds a rule's role.
+func (s *Service) within(ctx context.Context, r rule) *store.Store {
+	return s.store.Within(accessOf(ctx).Where(r.needs))
+}
+
+// withQueriesOn lets the editors of a connection have queries of their own run on it.
+func withQueriesOn(ctx context.Context, connection string) context.Context {
+	return connector.WithFreeQueries(ctx, accessOf(ctx).On(auth.Editor, connection))
+}
+
+// checkReach keeps the admin of one connection from pointing it elsewhere: at another folder or
+// system, at the server's own credentials, or at limits that other connections share.
+func checkReach(ctx context.Context, kind *connector.SystemKind, stored, wanted api.Connection) error {
+	if accessOf(ctx).Everywhere(placeConnection.needs) {
+		return nil
+	}
+	if stored.URL != wanted.URL {
+		return placeConnection.require(ctx, false, " on all connections to add one or change its URL")
+	}
+	for _, option := range kind.Options {
+		if !option.Contained && cmp.Or(stored.Options[option.Name], option.Default) != cmp.Or(wanted.Options[option.Name], option.Default) {
+			return placeConnection.require(ctx, false, " on all connections to change the option "+option.Name)
+		}
+	}
+	return nil
+}
+
+// checkTies authorises new ties to what is not the pipeline's own. Each keeps its other end from being deleted.
+func checkTies(ctx context.Context, st *store.Store, stored, wanted api.PipelineSpec) error {
+	if starter := wanted.StartableBy; starter != "" && starter != stored.StartableBy {
+		if err := savePipeline.on(ctx, starter); err != nil {
+			return err
+		}
+	}
+	leader := leaderOf(wanted)
+	if leader == "" || leader == leaderOf(stored) || accessOf(ctx).Everywhere(followPipeline.needs) {
+		return nil
+	}
+	// A leader that is missing may follow in the same change, and checkFollowers insists on that.
+	if _, err := followPipeline.onPipeline(ctx, st, leader); !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	return nil
 }

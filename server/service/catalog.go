@@ -10,14 +10,14 @@ import (
 
 // Overview returns the state of the whole installation. It calls no system.
 func (s *Service) Overview(ctx context.Context) (api.Overview, error) {
-	if err := readOverview.authorise(ctx); err != nil {
+	if err := readOverview.somewhere(ctx); err != nil {
 		return api.Overview{}, err
 	}
-	overview, err := s.store.Activity(ctx)
+	overview, err := s.within(ctx, readOverview).Activity(ctx)
 	if err != nil {
 		return api.Overview{}, err
 	}
-	connections, err := s.allConnections(ctx)
+	connections, err := allConnections(ctx, s.within(ctx, readOverview))
 	if err != nil {
 		return api.Overview{}, err
 	}
@@ -35,12 +35,12 @@ func (s *Service) Overview(ctx context.Context) (api.Overview, error) {
 		}
 		overview.Systems = append(overview.Systems, state)
 	}
-	return overview, nil
+	return shownOverview(ctx, overview), nil
 }
 
 // Catalog returns the state of the index of a connection's objects.
 func (s *Service) Catalog(ctx context.Context, connection string) (api.Catalog, error) {
-	if err := readCatalog.authorise(ctx); err != nil {
+	if err := readCatalog.on(ctx, connection); err != nil {
 		return api.Catalog{}, err
 	}
 	return s.store.Catalog(ctx, connection)
@@ -48,7 +48,7 @@ func (s *Service) Catalog(ctx context.Context, connection string) (api.Catalog, 
 
 // Folders returns the tree of a connection's catalogue, for one kind of object or, if empty, all.
 func (s *Service) Folders(ctx context.Context, connection, kind string) ([]api.Folder, error) {
-	if err := readCatalog.authorise(ctx); err != nil {
+	if err := readCatalog.on(ctx, connection); err != nil {
 		return nil, err
 	}
 	return s.store.Folders(ctx, connection, kind)
@@ -56,13 +56,13 @@ func (s *Service) Folders(ctx context.Context, connection, kind string) ([]api.F
 
 // Search finds objects in the index. It calls no system.
 func (s *Service) Search(ctx context.Context, query api.CatalogQuery) (api.Page[api.Entry], error) {
-	if err := readCatalog.authorise(ctx); err != nil {
+	if err := readCatalog.narrowedTo(ctx, query.Connection); err != nil {
 		return api.Page[api.Entry]{}, err
 	}
-	return s.store.Search(ctx, query)
+	return s.within(ctx, readCatalog).Search(ctx, query)
 }
 
 // RefreshCatalog has a connection's catalogue read again in the background.
 func (s *Service) RefreshCatalog(ctx context.Context, connection string) error {
-	return s.change(ctx, refreshCatalog, connection, func(tx *store.Store) error { return s.queue.RefreshCatalog(ctx, tx, connection) })
+	return s.changeConnection(ctx, refreshCatalog, connection, func(tx *store.Store) error { return s.queue.RefreshCatalog(ctx, tx, connection) })
 }

@@ -38,7 +38,7 @@ func askScheduler[T any](ctx context.Context, s *Service, connection string, que
 
 // Chain describes a process chain, with its latest runs.
 func (s *Service) Chain(ctx context.Context, ref api.ChainRef) (api.Chain, error) {
-	if err := describeChain.authorise(ctx); err != nil {
+	if err := describeChain.on(ctx, ref.Connection); err != nil {
 		return api.Chain{}, err
 	}
 	return askScheduler(ctx, s, ref.Connection, func(ctx context.Context, scheduler connector.Scheduler) (api.Chain, error) {
@@ -50,7 +50,7 @@ func (s *Service) Chain(ctx context.Context, ref api.ChainRef) (api.Chain, error
 
 // ChainRun returns the state, processes and log of a chain's run.
 func (s *Service) ChainRun(ctx context.Context, ref api.ChainRunRef) (api.ChainReport, error) {
-	if err := readChainRun.authorise(ctx); err != nil {
+	if err := readChainRun.on(ctx, ref.Connection); err != nil {
 		return api.ChainReport{}, err
 	}
 	return askScheduler(ctx, s, ref.Connection, func(ctx context.Context, scheduler connector.Scheduler) (api.ChainReport, error) {
@@ -60,7 +60,7 @@ func (s *Service) ChainRun(ctx context.Context, ref api.ChainRunRef) (api.ChainR
 
 // StartChain starts a process chain. A repeat with the same key, if there is one, returns the first run.
 func (s *Service) StartChain(ctx context.Context, ref api.ChainRef, idempotencyKey string) (api.ChainRunRef, error) {
-	if err := startChain.authorise(ctx); err != nil {
+	if err := startChain.on(ctx, ref.Connection); err != nil {
 		return api.ChainRunRef{}, err
 	}
 	action := tidyAction(api.Action{Connection: ref.Connection, StartChain: ref.Chain})
@@ -79,7 +79,7 @@ func (s *Service) StartChain(ctx context.Context, ref api.ChainRef, idempotencyK
 
 // RaiseEvent raises a background event. A repeat with the same key, if there is one, raises no other.
 func (s *Service) RaiseEvent(ctx context.Context, request api.EventRequest, idempotencyKey string) (api.Event, error) {
-	if err := raiseEvent.authorise(ctx); err != nil {
+	if err := raiseEvent.on(ctx, request.Connection); err != nil {
 		return api.Event{}, err
 	}
 	action := tidyAction(api.Action{Connection: request.Connection, RaiseEvent: request.Name, Parameter: request.Parameter})

@@ -12,7 +12,7 @@ import (
 
 // GoCode writes typed Go for functions and table rows. It calls none of the functions.
 func (s *Service) GoCode(ctx context.Context, request api.CodeRequest) (api.SchemaFile, error) {
-	if err := describeFunction.authorise(ctx); err != nil {
+	if err := describeFunction.on(ctx, request.Connection); err != nil {
 		return api.SchemaFile{}, err
 	}
 	name := cmp.Or(request.Package, "bapi")

@@ -11,16 +11,16 @@ import (
 	"github.com/spile-hq/spile/server/store"
 )
 
-// Export returns all connections and pipelines, without secrets. Applying it changes nothing.
+// Export returns the caller's connections and pipelines, without secrets. Applying it changes nothing.
 func (s *Service) Export(ctx context.Context) (api.Config, error) {
-	if err := exportConfig.authorise(ctx); err != nil {
+	if err := exportConfig.somewhere(ctx); err != nil {
 		return api.Config{}, err
 	}
-	pipelines, err := s.allPipelines(ctx)
+	pipelines, err := allPipelines(ctx, s.within(ctx, exportConfig))
 	if err != nil {
 		return api.Config{}, err
 	}
-	connections, err := s.allConnections(ctx)
+	connections, err := allConnections(ctx, s.within(ctx, exportConfig))
 	if err != nil {
 		return api.Config{}, err
 	}
@@ -39,7 +39,7 @@ var errDryRun = errors.New("dry run")
 // Apply adds and changes connections and pipelines, all or none, and deletes nothing. A dry run
 // does exactly the same and then rolls back, so what it shows is what would happen.
 func (s *Service) Apply(ctx context.Context, config api.Config, dryRun bool) (api.Applied, error) {
-	if err := applyConfig.authorise(ctx); err != nil {
+	if err := applyConfig.somewhere(ctx); err != nil {
 		return api.Applied{}, err
 	}
 	if err := s.checkStepsOf(ctx, config); err != nil {

@@ -12,15 +12,15 @@ import (
 
 // Connections lists connections by name.
 func (s *Service) Connections(ctx context.Context, paging api.Paging) (api.Page[api.Connection], error) {
-	if err := readConnections.authorise(ctx); err != nil {
+	if err := readConnections.somewhere(ctx); err != nil {
 		return api.Page[api.Connection]{}, err
 	}
-	return s.store.Connections(ctx, paging)
+	return s.within(ctx, readConnections).Connections(ctx, paging)
 }
 
 // Connection returns one connection.
 func (s *Service) Connection(ctx context.Context, name string) (api.Connection, error) {
-	if err := readConnections.authorise(ctx); err != nil {
+	if err := readConnections.on(ctx, name); err != nil {
 		return api.Connection{}, err
 	}
 	return s.store.Connection(ctx, name)
@@ -28,7 +28,7 @@ func (s *Service) Connection(ctx context.Context, name string) (api.Connection, 
 
 // SaveConnection adds a connection, or changes the revision that the input names.
 func (s *Service) SaveConnection(ctx context.Context, name string, input api.ConnectionInput) (api.Connection, error) {
-	if err := saveConnection.authorise(ctx); err != nil {
+	if err := saveConnection.on(ctx, name); err != nil {
 		return api.Connection{}, err
 	}
 	if err := checkName(name); err != nil {
@@ -50,8 +50,11 @@ func (s *Service) SaveConnection(ctx context.Context, name string, input api.Con
 
 // DeleteConnection removes a connection that no pipeline uses.
 func (s *Service) DeleteConnection(ctx context.Context, name string) error {
-	return s.change(ctx, deleteConnection, name, func(tx *store.Store) error {
+	return s.changeConnection(ctx, deleteConnection, name, func(tx *store.Store) error {
 		if err := tx.DeleteConnection(ctx, name); err != nil {
+			return err
+		}
+		if err := tx.ForgetGrants(ctx, name); err != nil {
 			return err
 		}
 		return s.checkTogether(ctx, tx)
@@ -60,12 +63,12 @@ func (s *Service) DeleteConnection(ctx context.Context, name string) error {
 
 // ResumeConnection allows the use of a connection that a refused logon has paused.
 func (s *Service) ResumeConnection(ctx context.Context, name string) error {
-	return s.change(ctx, resumeConnection, name, func(tx *store.Store) error { return tx.ResumeConnection(ctx, name) })
+	return s.changeConnection(ctx, resumeConnection, name, func(tx *store.Store) error { return tx.ResumeConnection(ctx, name) })
 }
 
 // TestConnection tries a saved connection step by step. A paused one is not tried.
 func (s *Service) TestConnection(ctx context.Context, name string) (api.ConnectionTest, error) {
-	if err := testConnection.authorise(ctx); err != nil {
+	if err := testConnection.on(ctx, name); err != nil {
 		return api.ConnectionTest{}, err
 	}
 	if err := testConnection.audit(ctx, s.store, name, store.Details{}); err != nil {
@@ -93,7 +96,7 @@ func (s *Service) testSaved(ctx context.Context, name string) (api.ConnectionTes
 // TrySettings tries a connection's settings without saving them. If the connection exists, its
 // secrets are used as they would be in saving.
 func (s *Service) TrySettings(ctx context.Context, name string, input api.ConnectionInput) (api.ConnectionTest, error) {
-	if err := trySettings.authorise(ctx); err != nil {
+	if err := trySettings.on(ctx, name); err != nil {
 		return api.ConnectionTest{}, err
 	}
 	d, err := s.draftConnection(ctx, s.store, name, input)

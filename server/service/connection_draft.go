@@ -31,6 +31,9 @@ type connectionDraft struct {
 }
 
 func (s *Service) draftConnection(ctx context.Context, st *store.Store, name string, input api.ConnectionInput) (*connectionDraft, error) {
+	if err := saveConnection.on(ctx, name); err != nil {
+		return nil, err
+	}
 	kind, err := s.registry.SystemFor(input.URL)
 	if err != nil {
 		return nil, at("url", err)
@@ -47,6 +50,9 @@ func (s *Service) draftConnection(ctx context.Context, st *store.Store, name str
 	}
 	stored, err := st.SealedConnection(ctx, name)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return nil, err
+	}
+	if err := checkReach(ctx, kind, stored.Connection, d.Connection); err != nil {
 		return nil, err
 	}
 	d.Revision, d.paused = stored.Revision, stored.Paused != ""

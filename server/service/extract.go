@@ -21,7 +21,7 @@ const (
 
 // Propose returns the pipeline that [Service.Extract] would run. It calls no system.
 func (s *Service) Propose(ctx context.Context, request api.ExtractRequest) (api.Proposal, error) {
-	if err := readPipelines.authorise(ctx); err != nil {
+	if err := extractObject.on(ctx, request.Connection); err != nil {
 		return api.Proposal{}, err
 	}
 	return s.propose(ctx, request)
@@ -29,7 +29,7 @@ func (s *Service) Propose(ctx context.Context, request api.ExtractRequest) (api.
 
 // Extract saves the proposed pipeline, unless it exists, and starts a run of it.
 func (s *Service) Extract(ctx context.Context, request api.ExtractRequest, idempotencyKey string) (api.Run, error) {
-	if err := extractObject.authorise(ctx); err != nil {
+	if err := extractObject.on(ctx, request.Connection); err != nil {
 		return api.Run{}, err
 	}
 	// A second click, or a colleague, may take the proposed name first.
@@ -85,7 +85,7 @@ func (s *Service) propose(ctx context.Context, request api.ExtractRequest) (api.
 }
 
 func (s *Service) filesConnection(ctx context.Context) (string, error) {
-	connections, err := s.allConnections(ctx)
+	connections, err := allConnections(ctx, s.within(ctx, savePipeline))
 	if err != nil {
 		return "", err
 	}
@@ -94,6 +94,9 @@ func (s *Service) filesConnection(ctx context.Context) (string, error) {
 		if connection.System == fileSystem && (found == "" || connection.Name == FilesConnection) {
 			found = connection.Name
 		}
+	}
+	if found == "" && !accessOf(ctx).Everywhere(savePipeline.needs) {
+		return "", savePipeline.require(ctx, false, " on a connection to write to")
 	}
 	if found == "" {
 		missing := connector.Invalid("there is no file connection to extract to")

@@ -33,7 +33,7 @@ var (
 
 // withFunction answers a question about a function's interface.
 func withFunction[T any](ctx context.Context, s *Service, ref api.FunctionRef, answer func(*sapsystem.System, *rfc.Function) (T, error)) (none T, err error) {
-	if err := describeFunction.authorise(ctx); err != nil {
+	if err := describeFunction.on(ctx, ref.Connection); err != nil {
 		return none, err
 	}
 	return ask(ctx, s, ref.Connection, func(ctx context.Context, link *connector.Link) (T, error) {
@@ -92,7 +92,7 @@ func (s *Service) CallFunction(ctx context.Context, request api.CallRequest) (ap
 	if request.Finish == api.Commit {
 		action = commitFunction
 	}
-	if err := action.authorise(ctx); err != nil {
+	if err := action.on(ctx, request.Connection); err != nil {
 		return api.CallResult{}, err
 	}
 	record := store.CallDetails{Function: strings.ToUpper(strings.TrimSpace(request.Function)), Finish: request.Finish}
@@ -139,7 +139,7 @@ func (s *Service) CallFunction(ctx context.Context, request api.CallRequest) (ap
 }
 
 func readCall(ctx context.Context, document api.Call) (*serial.Call, error) {
-	if err := callFunction.authorise(ctx); err != nil {
+	if err := callFunction.somewhere(ctx); err != nil {
 		return nil, err
 	}
 	call, err := serial.FromDocument(document)

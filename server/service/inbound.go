@@ -19,11 +19,12 @@ import (
 var (
 	notifyReaders = rule{"run.notify", auth.Operator}
 	startInbound  = rule{"run.start-inbound", auth.Operator}
+	readInbound   = rule{"run.read-inbound", auth.Operator}
 )
 
 // Registration says whether a connection's program id is registered at its gateway, and why not.
 func (s *Service) Registration(ctx context.Context, connection string) (api.Registration, error) {
-	if err := readConnections.authorise(ctx); err != nil {
+	if err := readConnections.on(ctx, connection); err != nil {
 		return api.Registration{}, err
 	}
 	if _, err := s.store.Connection(ctx, connection); err != nil {
@@ -46,12 +47,15 @@ func (s *Service) Registration(ctx context.Context, connection string) (api.Regi
 
 // Notify wakes the pipelines that read an object, which then ask its system what is new.
 func (s *Service) Notify(ctx context.Context, connection string, object connector.Object) error {
-	if err := notifyReaders.authorise(ctx); err != nil {
+	if err := notifyReaders.on(ctx, connection); err != nil {
 		return err
 	}
 	readers, err := s.store.Readers(ctx, connection, object.String())
 	for _, pipeline := range readers {
 		err = errors.Join(err, s.store.InTx(ctx, func(tx *store.Store) error {
+			if _, err := notifyReaders.onPipeline(ctx, tx, pipeline); err != nil {
+				return err
+			}
 			run, err := s.queue.Wake(ctx, tx, pipeline)
 			if err != nil || run == 0 {
 				return err
@@ -65,7 +69,7 @@ func (s *Service) Notify(ctx context.Context, connection string, object connecto
 // StartInbound queues a run for a connection's system, if the pipeline is marked for that. A repeat
 // with the same key returns the first run.
 func (s *Service) StartInbound(ctx context.Context, connection, pipeline, key string) (api.Run, error) {
-	if err := startInbound.authorise(ctx); err != nil {
+	if err := startInbound.on(ctx, connection); err != nil {
 		return api.Run{}, err
 	}
 	if strings.TrimSpace(key) == "" {
@@ -76,6 +80,9 @@ func (s *Service) StartInbound(ctx context.Context, connection, pipeline, key st
 			return api.Run{}, err
 		}
 		run, err := s.queue.StartRun(ctx, tx, store.RunRequest{Pipeline: pipeline, StartedBy: caller(ctx), IdempotencyKey: "inbound:" + connection + ":" + key})
+		if err == nil {
+			err = startInbound.onSpec(ctx, run.Spec)
+		}
 		if err != nil {
 			return api.Run{}, err
 		}
@@ -85,13 +92,13 @@ func (s *Service) StartInbound(ctx context.Context, connection, pipeline, key st
 
 // InboundRun returns a run of a pipeline that a connection's system may start.
 func (s *Service) InboundRun(ctx context.Context, connection, pipeline string, id int64) (api.Run, error) {
-	if err := readRuns.authorise(ctx); err != nil {
+	if err := readInbound.on(ctx, connection); err != nil {
 		return api.Run{}, err
 	}
 	if err := checkMarked(ctx, s.store, connection, pipeline); err != nil {
 		return api.Run{}, err
 	}
-	run, err := s.store.Run(ctx, id)
+	run, err := readInbound.onRun(ctx, s.store, id)
 	if errors.Is(err, store.ErrNotFound) || err == nil && run.Pipeline != pipeline {
 		return api.Run{}, NewProblem(http.StatusNotFound, fmt.Sprintf("pipeline %s has no run %d", pipeline, id), "")
 	}
@@ -104,7 +111,10 @@ func checkMarked(ctx context.Context, st *store.Store, connection, name string) 
 	if errors.Is(err, store.ErrNotFound) || err == nil && (connection == "" || pipeline.Spec.StartableBy != connection) {
 		return NewProblem(http.StatusNotFound, fmt.Sprintf("there is no pipeline %q with startable_by: %s", name, connection), "")
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return startInbound.onSpec(ctx, pipeline.Spec)
 }
 
 // checkStarters keeps a mark from outliving its connection, and so from passing to a later one of that name.

@@ -10,7 +10,7 @@ import (
 
 // Kinds returns what this server can reach, read and write, with the options of each.
 func (s *Service) Kinds(ctx context.Context) (api.Kinds, error) {
-	if err := readKinds.authorise(ctx); err != nil {
+	if err := readKinds.somewhere(ctx); err != nil {
 		return api.Kinds{}, err
 	}
 	return KindsOf(s.registry), nil

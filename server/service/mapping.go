@@ -13,6 +13,9 @@ import (
 // fields, with proposals for the open ones and the first rows as they would be sent.
 func (s *Service) ReviewMapping(ctx context.Context, request api.PipelinePreviewRequest) (api.MappingReview, error) {
 	spec := tidy(request.Spec)
+	if err := previewObject.on(ctx, spec.To.Connection); err != nil {
+		return api.MappingReview{}, err
+	}
 	limit, err := s.allowPreview(ctx, spec, request.Limit)
 	if err != nil {
 		return api.MappingReview{}, err
@@ -32,7 +35,7 @@ func (s *Service) ReviewMapping(ctx context.Context, request api.PipelinePreview
 
 // HasFixedFields reports whether a destination has fields of its own, and so takes a mapping. It asks no system.
 func (s *Service) HasFixedFields(ctx context.Context, to api.To) (bool, error) {
-	if err := readPipelines.authorise(ctx); err != nil {
+	if err := readPipelines.on(ctx, to.Connection); err != nil {
 		return false, err
 	}
 	object, err := connector.ParseObject(to.Object)

@@ -14,7 +14,7 @@ import (
 
 // GenerateTemplates returns a template for each row of a table of message types.
 func (s *Service) GenerateTemplates(ctx context.Context, request api.MessageTypes) (generated api.MessageTemplates, err error) {
-	if err := generateTemplates.authorise(ctx); err != nil {
+	if err := generateTemplates.somewhere(ctx); err != nil {
 		return generated, err
 	}
 	types, err := message.ParseTypes(request.Table)
@@ -30,7 +30,7 @@ func (s *Service) GenerateTemplates(ctx context.Context, request api.MessageType
 // PreviewMessages renders the first messages of a pipeline, saved or not. A fault in the template is
 // part of the answer, and one that needs no data is found without asking the source.
 func (s *Service) PreviewMessages(ctx context.Context, request api.MessagePreviewRequest) (api.MessagePreview, error) {
-	if err := previewObject.authorise(ctx); err != nil {
+	if err := previewObject.on(ctx, request.Spec.From.Connection); err != nil {
 		return api.MessagePreview{}, err
 	}
 	preview, err := s.previewMessages(ctx, request.Spec)

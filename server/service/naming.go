@@ -33,6 +33,9 @@ func (s *Service) namerFor(ctx context.Context, to string) (*namer, error) {
 			return nil, err
 		}
 	}
+	if err := savePipeline.on(ctx, to); err != nil {
+		return nil, err
+	}
 	link, err := s.openToCheck(ctx, s.store, to)
 	if err != nil {
 		return nil, at("to", err)
@@ -41,7 +44,7 @@ func (s *Service) namerFor(ctx context.Context, to string) (*namer, error) {
 	if len(link.Sinks) == 0 {
 		return nil, invalid("to", "%s connections cannot be written to", link.Kind.Title)
 	}
-	pipelines, err := s.allPipelines(ctx)
+	pipelines, err := allPipelines(ctx, s.store)
 	return &namer{connection: to, sink: link.Sinks[0].SinkKind, pipelines: pipelines}, err
 }
 

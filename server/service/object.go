@@ -24,7 +24,7 @@ func (s *Service) Object(ctx context.Context, subject api.Subject) (api.Object, 
 
 // Sections returns the further facts about an object, which can take longer than its fields.
 func (s *Service) Sections(ctx context.Context, subject api.Subject) ([]api.Section, error) {
-	if err := describeObject.authorise(ctx); err != nil {
+	if err := describeObject.on(ctx, subject.Connection); err != nil {
 		return nil, err
 	}
 	return ask(ctx, s, subject.Connection, func(ctx context.Context, link *connector.Link) ([]api.Section, error) {
@@ -34,7 +34,7 @@ func (s *Service) Sections(ctx context.Context, subject api.Subject) ([]api.Sect
 
 // Outline is [Service.Object] without the sections.
 func (s *Service) Outline(ctx context.Context, subject api.Subject) (api.Object, error) {
-	if err := describeObject.authorise(ctx); err != nil {
+	if err := describeObject.on(ctx, subject.Connection); err != nil {
 		return api.Object{}, err
 	}
 	d, err := s.describe(ctx, subject)
@@ -55,7 +55,7 @@ func (s *Service) Outline(ctx context.Context, subject api.Subject) (api.Object,
 
 // Schema renders an object's schema in one format.
 func (s *Service) Schema(ctx context.Context, request api.SchemaRequest) (api.SchemaFile, error) {
-	if err := describeObject.authorise(ctx); err != nil {
+	if err := describeObject.on(ctx, request.Connection); err != nil {
 		return api.SchemaFile{}, err
 	}
 	format, err := schema.Find(request.Format)
@@ -91,7 +91,7 @@ func (s *Service) Preview(ctx context.Context, request api.PreviewRequest) (api.
 
 // allowPreview authorises and records a look at a pipeline's first rows, and returns how many to show.
 func (s *Service) allowPreview(ctx context.Context, spec api.PipelineSpec, rows int) (int, error) {
-	if err := previewObject.authorise(ctx); err != nil {
+	if err := previewObject.on(ctx, spec.From.Connection); err != nil {
 		return 0, err
 	}
 	limit := cmp.Or(rows, api.DefaultPreviewRows)

@@ -14,26 +14,28 @@ import (
 
 // Pipelines lists pipelines by name, each with its last run.
 func (s *Service) Pipelines(ctx context.Context, query api.PipelineQuery) (api.Page[api.Pipeline], error) {
-	if err := readPipelines.authorise(ctx); err != nil {
+	if err := readPipelines.narrowedTo(ctx, query.Connection); err != nil {
 		return api.Page[api.Pipeline]{}, err
 	}
-	return s.store.Pipelines(ctx, query)
+	page, err := s.within(ctx, readPipelines).Pipelines(ctx, query)
+	page.Items = shownEach(ctx, page.Items, shownPipeline)
+	return page, err
 }
 
 // Pipeline returns one pipeline with its last run.
 func (s *Service) Pipeline(ctx context.Context, name string) (api.Pipeline, error) {
-	if err := readPipelines.authorise(ctx); err != nil {
+	pipeline, err := readPipelines.onPipeline(ctx, s.store, name)
+	if err != nil {
 		return api.Pipeline{}, err
 	}
-	pipeline, err := s.store.Pipeline(ctx, name)
 	pipeline.Subscriber = s.subscriber(ctx, pipeline.Spec)
-	return pipeline, err
+	return shownPipeline(ctx, pipeline), nil
 }
 
 // SavePipeline adds a pipeline, or changes the revision that the input names. It needs no system,
 // so a pipeline can be put right while its system is down.
 func (s *Service) SavePipeline(ctx context.Context, name string, input api.PipelineInput) (api.Pipeline, error) {
-	if err := savePipeline.authorise(ctx); err != nil {
+	if err := savePipeline.onSpec(ctx, tidy(input.Spec)); err != nil {
 		return api.Pipeline{}, err
 	}
 	if err := s.checkSteps(ctx, input.Spec); err != nil {
@@ -49,7 +51,7 @@ func (s *Service) SavePipeline(ctx context.Context, name string, input api.Pipel
 		if err != nil {
 			return api.Pipeline{}, err
 		}
-		return saved, s.checkTogether(ctx, tx)
+		return shownPipeline(ctx, saved), s.checkTogether(ctx, tx)
 	})
 }
 
@@ -58,7 +60,7 @@ func (s *Service) SavePipeline(ctx context.Context, name string, input api.Pipel
 func (s *Service) DeletePipeline(ctx context.Context, name string, terminate bool) error {
 	var id string
 	remove := func(outcome error) error {
-		return s.change(ctx, deletePipeline, name, func(tx *store.Store) (err error) {
+		return s.changePipeline(ctx, deletePipeline, name, func(tx *store.Store) (err error) {
 			if id, err = tx.PipelineID(ctx, name); err != nil {
 				return err
 			}
@@ -85,7 +87,7 @@ func (s *Service) DeletePipeline(ctx context.Context, name string, terminate boo
 
 // ResumePipeline allows a paused pipeline to run again.
 func (s *Service) ResumePipeline(ctx context.Context, name string) error {
-	return s.change(ctx, resumePipeline, name, func(tx *store.Store) error { return tx.ResumePipeline(ctx, name) })
+	return s.changePipeline(ctx, resumePipeline, name, func(tx *store.Store) error { return tx.ResumePipeline(ctx, name) })
 }
 
 // pipelineDraft is a checked pipeline. It has the stored one's revision, or 0 if there is none.
@@ -97,14 +99,20 @@ type pipelineDraft struct {
 
 func (s *Service) draftPipeline(ctx context.Context, tx *store.Store, name string, spec api.PipelineSpec) (*pipelineDraft, error) {
 	spec = tidy(spec)
+	if err := savePipeline.onSpec(ctx, spec); err != nil {
+		return nil, err
+	}
 	if err := checkName(name); err != nil {
 		return nil, err
 	}
 	if err := s.checkPipeline(ctx, tx, spec); err != nil {
 		return nil, err
 	}
-	stored, err := tx.Pipeline(ctx, name)
+	stored, err := savePipeline.onPipeline(ctx, tx, name)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return nil, err
+	}
+	if err := checkTies(ctx, tx, stored.Spec, spec); err != nil {
 		return nil, err
 	}
 	return &pipelineDraft{api.PipelineInput{Spec: spec, Revision: stored.Revision}, name, differences(stored.Spec, spec)}, nil

@@ -16,7 +16,7 @@ const describedAtOnce = 4
 
 // ProposeMany describes each object and proposes a pipeline for it. It saves nothing.
 func (s *Service) ProposeMany(ctx context.Context, request api.ProposalRequest) (api.Proposals, error) {
-	if err := describeObject.authorise(ctx); err != nil {
+	if err := savePipeline.somewhere(ctx); err != nil {
 		return api.Proposals{}, err
 	}
 	if err := checkHowMany("sources", len(request.Sources)); err != nil {
@@ -28,6 +28,9 @@ func (s *Service) ProposeMany(ctx context.Context, request api.ProposalRequest) 
 	}
 	objects := make([]connector.Object, len(request.Sources))
 	for i, from := range request.Sources {
+		if err := savePipeline.on(ctx, from.Connection); err != nil {
+			return api.Proposals{}, err
+		}
 		if objects[i], err = connector.ParseObject(from.Object); err != nil {
 			return api.Proposals{}, at("sources", err)
 		}
@@ -106,7 +109,7 @@ func (s *Service) proposeMode(ctx context.Context, from api.From, names *namer) 
 
 // AddPipelines adds new pipelines, all or none. Unlike [Service.Apply], it changes none that exists.
 func (s *Service) AddPipelines(ctx context.Context, pipelines api.NewPipelines) error {
-	if err := savePipeline.authorise(ctx); err != nil {
+	if err := savePipeline.somewhere(ctx); err != nil {
 		return err
 	}
 	if err := checkHowMany("items", len(pipelines.Items)); err != nil {

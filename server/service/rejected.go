@@ -47,10 +47,7 @@ func (s *Service) Rejection(ctx context.Context, id int64) (api.Rejection, error
 }
 
 func (s *Service) openRejected(ctx context.Context, id int64, file string) (run api.Run, kept store.Rejection, err error) {
-	if err = readRejected.authorise(ctx); err != nil {
-		return run, kept, err
-	}
-	if run, err = s.store.Run(ctx, id); err != nil {
+	if run, err = readRejected.onRun(ctx, s.store, id); err != nil {
 		return run, kept, err
 	}
 	if kept, err = s.store.Rejection(ctx, id, 0); err != nil {
@@ -76,11 +73,11 @@ func (s *Service) eachRejected(ctx context.Context, id int64, yield func(api.Rej
 
 // DiscardRejected deletes a run's rejected rows, which frees their room.
 func (s *Service) DiscardRejected(ctx context.Context, id int64) error {
-	if err := discardRejected.authorise(ctx); err != nil {
+	if err := discardRejected.somewhere(ctx); err != nil {
 		return err
 	}
 	return s.store.InTx(ctx, func(tx *store.Store) error {
-		run, err := tx.Run(ctx, id)
+		run, err := discardRejected.onRun(ctx, tx, id)
 		if err != nil {
 			return err
 		}
@@ -107,7 +104,7 @@ func (s *Service) claimRejected(ctx context.Context, tx *store.Store, resend api
 	if resend.Options.Resend == 0 {
 		return nil
 	}
-	run, err := tx.Run(ctx, resend.Options.Resend)
+	run, err := readRejected.onRun(ctx, tx, resend.Options.Resend)
 	if err != nil {
 		return err
 	}

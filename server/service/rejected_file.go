@@ -21,7 +21,7 @@ type RejectedFile struct {
 // DownloadRejected offers a run's rejected rows with their reasons: as jsonl, or by default as a csv
 // that is safe to open in a spreadsheet.
 func (s *Service) DownloadRejected(ctx context.Context, id int64, format string) (RejectedFile, error) {
-	if err := readRejected.authorise(ctx); err != nil {
+	if err := readRejected.somewhere(ctx); err != nil {
 		return RejectedFile{}, err
 	}
 	if format = cmp.Or(format, "csv"); format != "csv" && format != "jsonl" {

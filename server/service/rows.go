@@ -27,7 +27,7 @@ var liveFormats = map[string]format.Format{"jsonl": jsonl.Format, "csv": csv.For
 // Rows reads an object in place, into the writer that open returns, and gives the number of rows.
 // After an error, what was written is incomplete.
 func (s *Service) Rows(ctx context.Context, request api.RowsRequest, open func(mediaType string) io.Writer) (int64, error) {
-	if err := readRows.authorise(ctx); err != nil {
+	if err := readRows.on(ctx, request.Connection); err != nil {
 		return 0, err
 	}
 	f, known := liveFormats[cmp.Or(request.Format, "jsonl")]
@@ -43,6 +43,7 @@ func (s *Service) Rows(ctx context.Context, request api.RowsRequest, open func(m
 		return 0, err
 	}
 	var rows int64
+	ctx = withQueriesOn(ctx, request.Connection)
 	err := s.queue.Use(ctx, request.Connection, func(link *connector.Link) error {
 		checkpoint, err := engine.Run(ctx, engine.Task{
 			From: link, Spec: api.PipelineSpec{From: request.From, Amounts: request.Amounts, Columns: request.Columns, Where: request.Where},

@@ -16,12 +16,14 @@ type rule struct {
 // The rule of every action. Whatever can show business data needs at least an operator.
 var (
 	readOverview = rule{"overview.read", auth.Viewer}
+	readCaller   = rule{"caller.read", auth.Viewer}
 	readKinds    = rule{"kinds.read", auth.Viewer}
 
 	readConnections  = rule{"connection.read", auth.Viewer}
 	testConnection   = rule{"connection.test", auth.Operator}
 	trySettings      = rule{"connection.try", auth.Admin}
 	saveConnection   = rule{"connection.save", auth.Admin}
+	placeConnection  = rule{"connection.place", auth.Admin}
 	resumeConnection = rule{"connection.resume", auth.Admin}
 	deleteConnection = rule{"connection.delete", auth.Admin}
 
@@ -35,6 +37,7 @@ var (
 	readPipelines  = rule{"pipeline.read", auth.Viewer}
 	resumePipeline = rule{"pipeline.resume", auth.Operator}
 	savePipeline   = rule{"pipeline.save", auth.Editor}
+	followPipeline = rule{"pipeline.follow", auth.Operator}
 	deletePipeline = rule{"pipeline.delete", auth.Editor}
 
 	generateTemplates = rule{"template.generate", auth.Viewer}
@@ -43,13 +46,15 @@ var (
 	terminateSubscription = rule{"subscription.terminate", auth.Editor}
 	reinitialize          = rule{"pipeline.reinitialize", auth.Editor}
 
-	readRuns     = rule{"run.read", auth.Operator}
+	readRuns     = rule{"run.read", auth.Viewer}
+	readRunLog   = rule{"run.log", auth.Operator}
 	startRun     = rule{"run.start", auth.Operator}
 	cancelRun    = rule{"run.cancel", auth.Operator}
 	downloadFile = rule{"run.download", auth.Operator}
 
-	exportConfig = rule{"config.export", auth.Viewer}
-	applyConfig  = rule{"config.apply", auth.Admin}
+	// An export holds filter values, and one without them would do harm if applied. Applying also needs the rule of each change.
+	exportConfig = rule{"config.export", auth.Operator}
+	applyConfig  = rule{"config.apply", auth.Editor}
 
 	readTokens  = rule{"token.read", auth.Admin}
 	createToken = rule{"token.create", auth.Admin}

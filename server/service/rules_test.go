@@ -40,8 +40,8 @@ func TestRolesStopShortOfTheNext(t *testing.T) {
 	t.Parallel()
 	for role, refused := range map[auth.Role][]string{
 		auth.Viewer:   {"Preview", "ReviewMapping", "Rejection", "DownloadRejected", "DiscardRejected", "Download", "RunLog", "StartRun", "CancelRun"},
-		auth.Operator: {"SavePipeline", "DeletePipeline", "Extract", "Upload"},
-		auth.Editor:   {"SaveConnection", "TrySettings", "DeleteConnection", "Apply", "CreateToken", "RevokeToken"},
+		auth.Operator: {"SavePipeline", "DeletePipeline", "Extract", "Upload", "Apply"},
+		auth.Editor:   {"SaveConnection", "TrySettings", "DeleteConnection", "CreateToken", "RevokeToken"},
 	} {
 		for _, name := range refused {
 			require.Equal(t, http.StatusForbidden, statusOf(auth.With(t.Context(), auth.Principal{Access: api.Access{Role: role}}), t, name), name)

@@ -19,7 +19,7 @@ func (s *Service) StartRun(ctx context.Context, pipeline, idempotencyKey string,
 	if options.Reinitialize {
 		action = reinitialize
 	}
-	if err := action.authorise(ctx); err != nil {
+	if _, err := action.onPipeline(ctx, s.store, pipeline); err != nil {
 		return api.Run{}, err
 	}
 	if err := checkRunOptions(options); err != nil {
@@ -27,6 +27,10 @@ func (s *Service) StartRun(ctx context.Context, pipeline, idempotencyKey string,
 	}
 	return inTx(ctx, s.store, func(tx *store.Store) (api.Run, error) {
 		run, err := s.queue.StartRun(ctx, tx, store.RunRequest{Pipeline: pipeline, StartedBy: caller(ctx), IdempotencyKey: idempotencyKey, Options: options})
+		if err == nil {
+			// The pipeline may have changed meanwhile, and a repeat returns a run of an older version.
+			err = action.onSpec(ctx, run.Spec)
+		}
 		if err != nil {
 			return api.Run{}, err
 		}
@@ -42,7 +46,7 @@ func (s *Service) StartRun(ctx context.Context, pipeline, idempotencyKey string,
 
 // CancelRun asks for the end of a run.
 func (s *Service) CancelRun(ctx context.Context, id int64) (api.Run, error) {
-	if err := cancelRun.authorise(ctx); err != nil {
+	if _, err := cancelRun.onRun(ctx, s.store, id); err != nil {
 		return api.Run{}, err
 	}
 	return inTx(ctx, s.store, func(tx *store.Store) (api.Run, error) {
@@ -56,23 +60,30 @@ func (s *Service) CancelRun(ctx context.Context, id int64) (api.Run, error) {
 
 // Runs lists runs, the newest first.
 func (s *Service) Runs(ctx context.Context, query api.RunQuery) (api.Page[api.Run], error) {
-	if err := readRuns.authorise(ctx); err != nil {
+	err := readRuns.somewhere(ctx)
+	if query.Pipeline != "" {
+		_, err = readRuns.onPipeline(ctx, s.store, query.Pipeline)
+	}
+	if err != nil {
 		return api.Page[api.Run]{}, err
 	}
-	return s.store.Runs(ctx, query)
+	page, err := s.within(ctx, readRuns).Runs(ctx, query)
+	page.Items = shownEach(ctx, page.Items, shownRun)
+	return page, err
 }
 
 // Run returns one run.
 func (s *Service) Run(ctx context.Context, id int64) (api.Run, error) {
-	if err := readRuns.authorise(ctx); err != nil {
+	run, err := readRuns.onRun(ctx, s.store, id)
+	if err != nil {
 		return api.Run{}, err
 	}
-	return s.store.Run(ctx, id)
+	return shownRun(ctx, run), nil
 }
 
 // RunLog returns a run's log from the start, or after the line whose ID is the cursor.
 func (s *Service) RunLog(ctx context.Context, id int64, paging api.Paging) (api.Page[api.LogLine], error) {
-	if err := readRuns.authorise(ctx); err != nil {
+	if _, err := readRunLog.onRun(ctx, s.store, id); err != nil {
 		return api.Page[api.LogLine]{}, err
 	}
 	return s.store.RunLog(ctx, id, paging)
@@ -80,10 +91,7 @@ func (s *Service) RunLog(ctx context.Context, id int64, paging api.Paging) (api.
 
 // Download opens a file that a run has published. Only a path on its receipt reaches the destination.
 func (s *Service) Download(ctx context.Context, id int64, path string) (io.ReadSeekCloser, api.File, error) {
-	if err := downloadFile.authorise(ctx); err != nil {
-		return nil, api.File{}, err
-	}
-	run, err := s.store.Run(ctx, id)
+	run, err := downloadFile.onRun(ctx, s.store, id)
 	if err != nil {
 		return nil, api.File{}, err
 	}

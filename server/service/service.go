@@ -41,7 +41,11 @@ func forPerson(ctx context.Context) (context.Context, context.CancelFunc) {
 
 // ask puts a question to a connection's system for a person who is waiting.
 func ask[T any](ctx context.Context, s *Service, connection string, question func(context.Context, *connector.Link) (T, error)) (answer T, err error) {
-	ctx, cancel := forPerson(ctx)
+	// Each action has checked its own rule. This keeps a slip in one from reaching a stranger's system.
+	if err := readConnections.on(ctx, connection); err != nil {
+		return answer, err
+	}
+	ctx, cancel := forPerson(withQueriesOn(ctx, connection))
 	defer cancel()
 	err = s.queue.Use(ctx, connection, func(link *connector.Link) error {
 		answer, err = question(ctx, link)
@@ -50,7 +54,7 @@ func ask[T any](ctx context.Context, s *Service, connection string, question fun
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		err = timedOut(connection)
 	}
-	return answer, err
+	return answer, shownError(ctx, connection, err)
 }
 
 // inTx runs do in one transaction and returns its result.
@@ -62,11 +66,24 @@ func inTx[T any](ctx context.Context, st *store.Store, do func(tx *store.Store) 
 	return result, err
 }
 
-// change does an action that needs nothing but its subject's name, and records it.
-func (s *Service) change(ctx context.Context, r rule, subject string, do func(tx *store.Store) error) error {
-	if err := r.authorise(ctx); err != nil {
+// changeConnection does an action that needs nothing but a connection's name, and records it.
+func (s *Service) changeConnection(ctx context.Context, r rule, name string, do func(tx *store.Store) error) error {
+	if err := r.on(ctx, name); err != nil {
 		return err
 	}
+	return s.recorded(ctx, r, name, do)
+}
+
+// changePipeline is the same for a pipeline.
+func (s *Service) changePipeline(ctx context.Context, r rule, name string, do func(tx *store.Store) error) error {
+	if _, err := r.onPipeline(ctx, s.store, name); err != nil {
+		return err
+	}
+	return s.recorded(ctx, r, name, do)
+}
+
+// recorded does and records an action that has been authorised.
+func (s *Service) recorded(ctx context.Context, r rule, subject string, do func(tx *store.Store) error) error {
 	return s.store.InTx(ctx, func(tx *store.Store) error {
 		if err := do(tx); err != nil {
 			return err
@@ -87,13 +104,13 @@ func checkName(name string) error {
 	return nil
 }
 
-func (s *Service) allConnections(ctx context.Context) ([]api.Connection, error) {
-	return api.All(func(paging api.Paging) (api.Page[api.Connection], error) { return s.store.Connections(ctx, paging) })
+func allConnections(ctx context.Context, st *store.Store) ([]api.Connection, error) {
+	return api.All(func(paging api.Paging) (api.Page[api.Connection], error) { return st.Connections(ctx, paging) })
 }
 
-func (s *Service) allPipelines(ctx context.Context) ([]api.Pipeline, error) {
+func allPipelines(ctx context.Context, st *store.Store) ([]api.Pipeline, error) {
 	return api.All(func(paging api.Paging) (api.Page[api.Pipeline], error) {
-		return s.store.Pipelines(ctx, api.PipelineQuery{Paging: paging})
+		return st.Pipelines(ctx, api.PipelineQuery{Paging: paging})
 	})
 }
 

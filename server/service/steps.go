@@ -22,14 +22,14 @@ func (s *Service) PreviewPipeline(ctx context.Context, request api.PipelinePrevi
 
 // PipelineSchema renders the schema that a pipeline writes in one format.
 func (s *Service) PipelineSchema(ctx context.Context, name, formatName string) (api.SchemaFile, error) {
-	if err := describeObject.authorise(ctx); err != nil {
+	if err := describeObject.somewhere(ctx); err != nil {
 		return api.SchemaFile{}, err
 	}
 	format, err := schema.Find(formatName)
 	if err != nil {
 		return api.SchemaFile{}, at("format", err)
 	}
-	pipeline, err := s.store.Pipeline(ctx, name)
+	pipeline, err := describeObject.onPipeline(ctx, s.store, name)
 	if err != nil {
 		return api.SchemaFile{}, err
 	}
@@ -38,6 +38,9 @@ func (s *Service) PipelineSchema(ctx context.Context, name, formatName string) (
 		return api.SchemaFile{}, err
 	}
 	output, err := engine.Output(d.Schema, pipeline.Spec, s.store.HashKey)
+	if err != nil && !seesData(ctx, pipeline.Spec) {
+		return api.SchemaFile{}, withoutText(err) // It quotes the step.
+	}
 	if err != nil {
 		return api.SchemaFile{}, err
 	}

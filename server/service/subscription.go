@@ -37,10 +37,7 @@ func (s *Service) subscriber(ctx context.Context, spec api.PipelineSpec) string 
 
 // Subscription asks a pipeline's source about its subscription, and changes nothing there.
 func (s *Service) Subscription(ctx context.Context, name string) (api.Subscription, error) {
-	if err := readSubscription.authorise(ctx); err != nil {
-		return api.Subscription{}, err
-	}
-	pipeline, err := s.store.Pipeline(ctx, name)
+	pipeline, err := readSubscription.onPipeline(ctx, s.store, name)
 	if err != nil {
 		return api.Subscription{}, err
 	}
@@ -60,10 +57,7 @@ func (s *Service) Subscription(ctx context.Context, name string) (api.Subscripti
 // TerminateSubscription makes the source stop collecting changes for a pipeline. The pipeline is
 // paused first, so that no run starts meanwhile, and stays so until it is re-initialised.
 func (s *Service) TerminateSubscription(ctx context.Context, name string) error {
-	if err := terminateSubscription.authorise(ctx); err != nil {
-		return err
-	}
-	pipeline, err := s.store.Pipeline(ctx, name)
+	pipeline, err := terminateSubscription.onPipeline(ctx, s.store, name)
 	if err != nil {
 		return err
 	}
@@ -76,7 +70,7 @@ func (s *Service) TerminateSubscription(ctx context.Context, name string) error 
 		if err != nil {
 			return none, err
 		}
-		err = s.change(ctx, terminateSubscription, name, func(tx *store.Store) error { return tx.PauseIdlePipeline(ctx, name, cause) })
+		err = s.changePipeline(ctx, terminateSubscription, name, func(tx *store.Store) error { return tx.PauseIdlePipeline(ctx, name, cause) })
 		if err != nil {
 			return none, err
 		}

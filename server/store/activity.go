@@ -21,10 +21,11 @@ func (s *Store) Activity(ctx context.Context) (o api.Overview, err error) {
 	if err = s.addStandings(ctx, &o); err != nil {
 		return o, err
 	}
-	if o.Active, err = list(ctx, s.db, scanRun, selectRuns+`WHERE `+isOpen+` ORDER BY r.status DESC, r.id LIMIT $1`, overviewRuns); err != nil {
+	shown := specWithin("r.spec", "$2")
+	if o.Active, err = list(ctx, s.db, scanRun, selectRuns+`WHERE `+isOpen+` AND `+shown+` ORDER BY r.status DESC, r.id LIMIT $1`, overviewRuns, s.only); err != nil {
 		return o, err
 	}
-	if o.Failed, err = list(ctx, s.db, scanRun, `SELECT `+runColumns+lastRuns+`WHERE r.status = 'failed' ORDER BY r.id DESC LIMIT $1`, overviewRuns); err != nil {
+	if o.Failed, err = list(ctx, s.db, scanRun, `SELECT `+runColumns+lastRuns+`WHERE r.status = 'failed' AND `+shown+` ORDER BY r.id DESC LIMIT $1`, overviewRuns, s.only); err != nil {
 		return o, err
 	}
 	recent, err := s.Runs(ctx, api.RunQuery{Paging: api.Paging{Limit: overviewRecent}})
@@ -32,12 +33,20 @@ func (s *Store) Activity(ctx context.Context) (o api.Overview, err error) {
 		return o, err
 	}
 	o.Recent = recent.Items
+	sums, args := `run_days`, []any{overviewDays}
+	if s.only != nil {
+		// The stored sums are of all connections.
+		sums, args = `(
+			SELECT (ended_at AT TIME ZONE 'UTC')::date AS day, sum((receipt->>'written')::bigint) FILTER (WHERE status = 'succeeded' OR committed)::bigint AS rows,
+				count(*) FILTER (WHERE status = 'succeeded') AS succeeded, count(*) FILTER (WHERE status = 'failed') AS failed
+			FROM runs r WHERE ended_at > now() - make_interval(days => $1) AND NOT `+isDry+` AND `+shown+` GROUP BY 1) own`, append(args, s.only)
+	}
 	o.Days, err = list(ctx, s.db, func(row pgx.Row) (day api.Day, err error) {
 		err = row.Scan(&day.Start, &day.Rows, &day.Succeeded, &day.Failed)
 		return day, err
 	}, `SELECT day, coalesce(rows, 0), coalesce(succeeded, 0), coalesce(failed, 0)
-		FROM (SELECT `+today+` - age AS day FROM generate_series(0, $1::int - 1) age) days LEFT JOIN run_days USING (day)
-		ORDER BY day`, overviewDays)
+		FROM (SELECT `+today+` - age AS day FROM generate_series(0, $1::int - 1) age) days LEFT JOIN `+sums+` USING (day)
+		ORDER BY day`, args...)
 	return o, err
 }
 

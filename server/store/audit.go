@@ -33,6 +33,8 @@ type Details struct {
 	Upload      *UploadDetails      `json:"upload,omitempty"`
 	File        string              `json:"file,omitempty"`
 	Token       int64               `json:"token,omitempty"`
+	Account     string              `json:"account,omitempty"`
+	Access      api.Access          `json:"access,omitzero"`
 	URL         string              `json:"url,omitempty"`
 	Call        *CallDetails        `json:"call,omitempty"`
 	Action      *ActionDetails      `json:"action,omitempty"`

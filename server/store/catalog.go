@@ -66,6 +66,9 @@ func (s *Store) Search(ctx context.Context, query api.CatalogQuery) (api.Page[ap
 		}
 		scope = scope.and(`connection_id = ?`, c.Version.ID)
 	}
+	if s.only != nil {
+		scope = scope.and(`connection_id IN (SELECT id FROM connections WHERE name = ANY(?))`, s.only)
+	}
 	if query.Kind != "" {
 		scope = scope.and(`kind = ?`, storable(query.Kind))
 	}

@@ -79,7 +79,8 @@ func (s *Store) Connections(ctx context.Context, paging api.Paging) (api.Page[ap
 		return api.Page[api.Connection]{}, err
 	}
 	items, err := list(ctx, s.db, scanConnection,
-		`SELECT `+connectionColumns+` FROM connections WHERE name > $1 ORDER BY name LIMIT $2`, storable(after), paging.Size()+1)
+		`SELECT `+connectionColumns+` FROM connections WHERE name > $1 AND ($3::text[] IS NULL OR name = ANY($3)) ORDER BY name LIMIT $2`,
+		storable(after), paging.Size()+1, s.only)
 	return pageOf(items, paging, func(c api.Connection) string { return encodeCursor(c.Name) }), err
 }
 

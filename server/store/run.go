@@ -42,20 +42,20 @@ func (s *Store) Runs(ctx context.Context, query api.RunQuery) (api.Page[api.Run]
 	}
 	// As in lastRuns, comparing rows holds the planner to the index that has the page in one piece.
 	status := storable(string(query.Status))
-	sql, args := `WHERE r.id < $2 ORDER BY r.id DESC`, []any{query.Size() + 1, before}
+	sql, args := `r.id < $2 ORDER BY r.id DESC`, []any{query.Size() + 1, before, s.only}
 	switch {
 	case query.Pipeline != "":
 		id, err := scanValue[string](s.db.QueryRow(ctx, `SELECT id FROM pipelines WHERE name = $1`, storable(query.Pipeline)))
 		if err != nil {
 			return api.Page[api.Run]{}, orMissing(err, "pipeline", query.Pipeline)
 		}
-		sql = `WHERE (r.pipeline_id, r.id) < ($3, $2) AND r.pipeline_id >= $3 AND $4 IN ('', r.status) ORDER BY r.pipeline_id DESC, r.id DESC`
+		sql = `(r.pipeline_id, r.id) < ($4, $2) AND r.pipeline_id >= $4 AND $5 IN ('', r.status) ORDER BY r.pipeline_id DESC, r.id DESC`
 		args = append(args, id, status)
 	case status != "":
-		sql = `WHERE (r.status, r.id) < ($3, $2) AND r.status >= $3 ORDER BY r.status DESC, r.id DESC`
+		sql = `(r.status, r.id) < ($4, $2) AND r.status >= $4 ORDER BY r.status DESC, r.id DESC`
 		args = append(args, status)
 	}
-	items, err := list(ctx, s.db, scanRun, `SELECT `+runColumns+` FROM (SELECT * FROM runs r `+sql+` LIMIT $1) r
+	items, err := list(ctx, s.db, scanRun, `SELECT `+runColumns+` FROM (SELECT * FROM runs r WHERE `+specWithin("r.spec", "$3")+` AND `+sql+` LIMIT $1) r
 		JOIN pipelines p ON p.id = r.pipeline_id ORDER BY r.id DESC`, args...)
 	return pageOf(items, query.Paging, func(r api.Run) string { return idCursor(r.ID) }), err
 }

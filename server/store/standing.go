@@ -42,7 +42,7 @@ func (s *Store) standings(ctx context.Context, names []string) ([]api.PipelineSt
 		FROM pipelines p`+withSystems+`
 		LEFT JOIN schedules s ON s.pipeline_id = p.id LEFT JOIN checkpoints c ON c.pipeline_id = p.id
 		LEFT JOIN LATERAL (SELECT status, waiting, queued_at`+ownRuns+newestRun+`) r ON true
-		WHERE $1::text[] IS NULL OR p.name = ANY($1) ORDER BY p.name`, names, lateAfter)
+		WHERE ($1::text[] IS NULL OR p.name = ANY($1)) AND `+specWithin("p.spec", "$3")+` ORDER BY p.name`, names, lateAfter, s.only)
 }
 
 func (f standingFacts) standing(now time.Time) (api.Standing, error) {

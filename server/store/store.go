@@ -60,6 +60,8 @@ type Store struct {
 	key  Key
 	// clock is nil for the database's own.
 	clock func() time.Time
+	// only is nil, or the connections that lists are narrowed to.
+	only []string
 }
 
 const defaultPoolSize = 16

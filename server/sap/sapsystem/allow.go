@@ -17,9 +17,9 @@ const (
 )
 
 var (
-	allowedFunctions = connector.Option{Name: AllowedFunctionsOption, Label: "Functions that may be called", Type: connector.TextOption, Advanced: true,
+	allowedFunctions = connector.Option{Name: AllowedFunctionsOption, Contained: true, Label: "Functions that may be called", Type: connector.TextOption, Advanced: true,
 		Help: "Names or patterns, such as BAPI_*_GETLIST, STFC_*. A function that commits by itself writes whenever it is called, so list only those you know."}
-	allowWrite = connector.Option{Name: AllowWriteOption, Label: "Allow writing to SAP", Type: connector.BoolOption, Default: "false", Advanced: true,
+	allowWrite = connector.Option{Name: AllowWriteOption, Contained: true, Label: "Allow writing to SAP", Type: connector.BoolOption, Default: "false", Advanced: true,
 		Help: "Lets Spile change SAP, such as by committing a call, starting a process chain or raising an event."}
 
 	functionPattern = regexp.MustCompile(`^[A-Z0-9_/*]+$`)

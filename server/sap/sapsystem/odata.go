@@ -22,9 +22,9 @@ var webLogonOptions = []connector.Option{
 		Help: "The certificate's private key, as PEM text that is not encrypted."},
 	{Name: "oauth_token_url", Label: "OAuth token URL", Type: connector.TextOption, Address: true, Advanced: true,
 		Help: "For OData: where access tokens are issued for client credentials. The password may then stay empty."},
-	{Name: "oauth_client_id", Label: "OAuth client", Type: connector.TextOption, Advanced: true, Help: "The client's id."},
+	{Name: "oauth_client_id", Label: "OAuth client", Contained: true, Type: connector.TextOption, Advanced: true, Help: "The client's id."},
 	{Name: "oauth_client_secret", Label: "OAuth secret", Type: connector.TextOption, Secret: true, Advanced: true, Help: "The client's secret."},
-	{Name: "oauth_scope", Label: "OAuth scopes", Type: connector.TextOption, Advanced: true, Help: "The scopes to ask for, separated by blanks."},
+	{Name: "oauth_scope", Label: "OAuth scopes", Contained: true, Type: connector.TextOption, Advanced: true, Help: "The scopes to ask for, separated by blanks."},
 }
 
 func webLogonOf(options connector.Options) sap.WebLogon {

@@ -25,7 +25,7 @@ var Kind = connector.SystemKind{
 	Options: append([]connector.Option{
 		{Name: "client", Label: "Client", Type: connector.TextOption, Address: true,
 			Help: "The three digits of the SAP client. Needed here or in the URL."},
-		{Name: "language", Label: "Language", Type: connector.TextOption, Default: "EN",
+		{Name: "language", Label: "Language", Contained: true, Type: connector.TextOption, Default: "EN",
 			Help: "The language of descriptions and messages."},
 		connector.PlaintextOption,
 		connector.CACertOption,
@@ -59,7 +59,7 @@ var Kind = connector.SystemKind{
 			Help: "The most bulk calls at a time across all workers. Each takes an SAP work process. One more is kept for previews."},
 		{Name: "load_group", Label: "Share calls with", Type: connector.TextOption, Advanced: true,
 			Help: "Connections to one host share the calls at a time. Give those that reach one system through different hosts the same name here."},
-		{Name: "call_timeout", Label: "Time limit per call", Type: connector.DurationOption, Default: "15m", Advanced: true,
+		{Name: "call_timeout", Label: "Time limit per call", Contained: true, Type: connector.DurationOption, Default: "15m", Advanced: true,
 			Help: "A call that is not over by then is ended."},
 		programID, gateway,
 		allowedFunctions, allowWrite,

@@ -27,7 +27,7 @@ func systemOver(dial objectstore.Dialer) connector.SystemKind {
 	return connector.SystemKind{
 		Name: "s3", Title: "S3", Schemes: []string{"s3"}, Example: exampleURL, HasPassword: true,
 		Options: []connector.Option{
-			{Name: "access_key_id", Label: "Access key ID", Type: connector.TextOption, Help: "The password is its secret access key."},
+			{Name: "access_key_id", Label: "Access key ID", Contained: true, Type: connector.TextOption, Help: "The password is its secret access key."},
 			{Name: "region", Label: "Region", Type: connector.TextOption, Help: "Such as eu-central-1. Default: the store is asked."},
 			{Name: "endpoint", Label: "Endpoint", Type: connector.TextOption, Address: true, Help: "Such as https://s3.example:9000. Default: Amazon S3."},
 			{Name: "credentials", Label: "Credentials", Type: connector.ChoiceOption, Choices: []string{"key", "instance"}, Default: "key", Advanced: true,

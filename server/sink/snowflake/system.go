@@ -22,7 +22,7 @@ const exampleURL = "snowflake://LOADER@myorg-myaccount/LAKE/SAP"
 var System = connector.SystemKind{
 	Name: "snowflake", Title: "Snowflake", Schemes: []string{"snowflake"}, Example: exampleURL, HasPassword: true,
 	Options: []connector.Option{
-		{Name: "warehouse", Label: "Warehouse", Type: connector.TextOption, Help: "Runs the loads. Empty means the user's default."},
+		{Name: "warehouse", Label: "Warehouse", Contained: true, Type: connector.TextOption, Help: "Runs the loads. Empty means the user's default."},
 		{Name: "role", Label: "Role", Type: connector.TextOption, Help: "Owns the tables that Spile creates. Empty means the user's default."},
 		{Name: "private_key", Label: "Private key", Type: connector.LongTextOption, Secret: true,
 			Help: "The PEM text of the user's RSA key, for a key-pair logon. If it is encrypted, the password is its passphrase."},

@@ -30,7 +30,7 @@ var System = connector.SystemKind{
 		{Name: "data_source", Label: "Data source", Type: connector.TextOption, Help: "The data source's name, for a server that has several, as Mondrian can."},
 		connector.PlaintextOption,
 		connector.CACertOption,
-		{Name: "call_timeout", Label: "Time limit per request", Type: connector.DurationOption, Default: "15m", Advanced: true,
+		{Name: "call_timeout", Label: "Time limit per request", Contained: true, Type: connector.DurationOption, Default: "15m", Advanced: true,
 			Help: "A request that is not over by then is ended."},
 	},
 	Open: open,
