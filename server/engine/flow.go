@@ -100,6 +100,8 @@ func flow(ctx context.Context, plan *connector.Plan, meter *Meter, to consumer) 
 	}()
 	for item := range q.items {
 		switch {
+		case readCtx.Err() != nil && item.batch != nil:
+			item.batch.Release()
 		case readCtx.Err() != nil:
 		case item.batch != nil:
 			consumeErr = to.batch(ctx, item.batch)

@@ -3,6 +3,7 @@ package jsonl
 
 import (
 	"io"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -30,7 +31,7 @@ func NewEncoder(schema *batch.Schema) *Encoder {
 	e := &Encoder{}
 	before := byte('{')
 	for _, field := range schema.Fields {
-		e.leads = append(e.leads, append(AppendString([]byte{before}, []byte(field.Name)), ':'))
+		e.leads = append(e.leads, slices.Grow(append(AppendString([]byte{before}, []byte(field.Name)), ':'), 16))
 		before = ','
 	}
 	return e
@@ -40,13 +41,13 @@ func NewEncoder(schema *batch.Schema) *Encoder {
 // readers hold every JSON number as a float.
 func (e *Encoder) AppendRow(dst []byte, b *batch.Batch, row int) []byte {
 	for i, lead := range e.leads {
-		dst = append(dst, lead...)
+		dst = batch.AppendCut(dst, lead)
 		switch c := &b.Columns[i]; {
 		case c.IsNull(row):
 			dst = append(dst, "null"...)
 		case c.Type.Kind == batch.Text:
 			dst = AppendString(dst, c.Bytes(row))
-		case format.NonFinite(c, row) != "":
+		case c.Type.Kind == batch.Float64 && format.NonFinite(c, row) != "":
 			dst = AppendString(dst, []byte(format.NonFinite(c, row)))
 		case c.Type.Kind == batch.Int32 || c.Type.Kind == batch.Float64 || c.Type.Kind == batch.Bool:
 			dst = c.AppendText(dst, row)
@@ -64,7 +65,7 @@ var needsEscape = func() (table [256]bool) {
 	return table
 }()
 
-// AppendString writes valid UTF-8 as a JSON string.
+// AppendString writes valid UTF-8 as a JSON string. No other goroutine may be writing the buffer that text is cut from.
 func AppendString(dst, text []byte) []byte {
 	for _, c := range text {
 		if needsEscape[c] {
@@ -73,5 +74,5 @@ func AppendString(dst, text []byte) []byte {
 			return dst
 		}
 	}
-	return append(append(append(dst, '"'), text...), '"')
+	return append(batch.AppendCut(append(dst, '"'), text), '"')
 }

@@ -115,5 +115,5 @@ func (c *chunk) addByteArrays(column *batch.Column, s *scratch) (indexed bool) {
 }
 
 func appendByteArray(dst, value []byte) []byte {
-	return append(binary.LittleEndian.AppendUint32(dst, uint32(len(value))), value...)
+	return batch.AppendCut(binary.LittleEndian.AppendUint32(dst, uint32(len(value))), value)
 }

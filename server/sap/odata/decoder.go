@@ -44,13 +44,16 @@ type member struct {
 	decode decodeFunc
 	// isText and isJSON say that the column takes any string, or any value, as it is.
 	isText, isJSON bool
+	isDate         bool
 	// members is set for a complex value. It also comes to hold the names that are passed over.
 	members map[string]*member
 	// lead is the JSON before the value. first and next are the members that came in the last row,
 	// which are nearly always those that come in this one.
-	lead        string
-	first, next *member
-	lastRow     int
+	lead string
+	// leadWords and leadMasks hold the first 16 bytes of lead.
+	leadWords, leadMasks [2]uint64
+	first, next          *member
+	lastRow              int
 }
 
 // NewDecoder returns a decoder of the given properties. It passes over all others.
@@ -66,7 +69,7 @@ func NewDecoder(properties []Property) *Decoder {
 			m = m.child(name)
 		}
 		m.column, m.decode = column, decoderFor(&p)
-		m.isText, m.isJSON = p.SourceType == edmString, p.holdsJSON()
+		m.isText, m.isJSON, m.isDate = p.SourceType == edmString, p.holdsJSON(), p.Kind == batch.Date
 	}
 	return d
 }
@@ -75,6 +78,10 @@ func (m *member) child(name string) *member {
 	child := m.members[name]
 	if child == nil {
 		child = &member{name: name, column: -1, lead: leadOf(name)}
+		for i := range min(len(child.lead), 16) {
+			child.leadWords[i/8] |= uint64(child.lead[i]) << (i % 8 * 8)
+			child.leadMasks[i/8] |= 0xff << (i % 8 * 8)
+		}
 		// A row with ever new names must not grow the decoder without end.
 		if len(m.members) < 2*maxProperties {
 			m.members[name] = child
@@ -126,7 +133,7 @@ func repeated(m *member) error { return malformed("a row holds %s twice", m.name
 // store adds a value to a member's column. One that does not fit its type becomes a fault.
 func (d *Decoder) store(m *member, text []byte) {
 	column := &d.page.Rows.Columns[m.column]
-	if column.Type.Kind != batch.Text {
+	if bare := len(text) > 0 && text[0]-'!' < 0x5f && text[len(text)-1]-'!' < 0x5f; !bare && column.Type.Kind != batch.Text {
 		if text = bytes.TrimSpace(text); len(text) == 0 {
 			column.AppendNull()
 			return

@@ -2,6 +2,7 @@ package odata
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"net/http"
@@ -15,6 +16,12 @@ import (
 func leadOf(name string) string {
 	lead, _ := jsontext.AppendQuote([]byte{','}, name) // Names are valid UTF-8.
 	return string(append(lead, ':'))
+}
+
+// leadsShort reports whether text starts with the member's lead, if that fits in two words.
+func (m *member) leadsShort(text []byte) bool {
+	return len(text) >= 16 && len(m.lead) <= 16 &&
+		(binary.LittleEndian.Uint64(text)^m.leadWords[0])&m.leadMasks[0]|(binary.LittleEndian.Uint64(text[8:])^m.leadWords[1])&m.leadMasks[1] == 0
 }
 
 func (d *Decoder) readJSON() error {
@@ -125,7 +132,9 @@ func (d *Decoder) readObject(object *member) error {
 	// The first member has no comma before it.
 	for expected, skip := &object.first, 1; ; skip = 0 {
 		m := *expected
-		if rest := d.window[d.pos:]; m != nil && len(rest) >= len(m.lead) && string(rest[:len(m.lead)-skip]) == m.lead[skip:] {
+		if rest := d.window[d.pos:]; m != nil && skip == 0 && m.leadsShort(rest) {
+			d.pos += len(m.lead)
+		} else if m != nil && len(rest) >= len(m.lead) && string(rest[:len(m.lead)-skip]) == m.lead[skip:] {
 			d.pos += len(m.lead) - skip
 		} else {
 			if more, err := d.more('}', skip == 1); err != nil || !more {
@@ -158,8 +167,11 @@ func (d *Decoder) readMember(m *member) error {
 	}
 	b := d.page.Rows
 	if !m.isJSON {
+		if m.isDate && d.readDay(&b.Columns[m.column]) {
+			return nil
+		}
 		if text, ok := d.plainString(); ok && m.isText {
-			b.Columns[m.column].AppendBytes(text)
+			b.Columns[m.column].AppendCut(text)
 			return nil
 		} else if ok {
 			d.store(m, text)
@@ -195,6 +207,24 @@ func (d *Decoder) readMember(m *member) error {
 		}
 	}
 	return nil
+}
+
+// readDay takes the usual spelling of a date since 1970, "\/Date(1720828800000)\/", and leaves any other alone.
+func (d *Decoder) readDay(c *batch.Column) bool {
+	const opening, closing, millisPerDay = `"\/Date(`, `)\/"`, ticksPerDay / ticksPerMilli
+	rest := d.window[d.pos:]
+	if len(rest) < 32 || string(rest[:len(opening)]) != opening {
+		return false
+	}
+	end, millis := len(opening), int64(0)
+	for ; end < len(opening)+15 && rest[end]-'0' <= 9; end++ {
+		millis = millis*10 + int64(rest[end]-'0')
+	}
+	if end == len(opening) || string(rest[end:end+len(closing)]) != closing || millis > lastMilli || millis%millisPerDay != 0 {
+		return false
+	}
+	c.Int32s, d.pos = append(c.Int32s, int32(millis/millisPerDay)), d.pos+end+len(closing)
+	return true
 }
 
 // readOther reads a member that is not a column itself.

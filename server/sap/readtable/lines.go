@@ -81,7 +81,7 @@ func (d *lineDecoder) fixedLine(cells [][]byte) error {
 			for len(text) >= 8 && string(text[len(text)-8:]) == "        " {
 				text = text[:len(text)-8]
 			}
-			st.column.AppendBytes(abap.TrimBlanks(text))
+			st.column.AppendCut(abap.TrimBlanks(text))
 		} else if st.column != nil {
 			if err := st.decode(st.column, text); err != nil {
 				d.batch.AppendFault(st.position, columns.Trim(text), err.Error())
