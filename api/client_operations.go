@@ -262,6 +262,12 @@ func (c *Client) Apply(ctx context.Context, config Config, dryRun bool) (Applied
 	return call[Applied](ctx, c, request{method: http.MethodPost, path: "/config", query: query, body: config})
 }
 
+// ForceApply is [Client.Apply] that also replaces what others have saved since the file was exported.
+func (c *Client) ForceApply(ctx context.Context, config Config, dryRun bool) (Applied, error) {
+	query := values("dry_run", strconv.FormatBool(dryRun), "force", "true")
+	return call[Applied](ctx, c, request{method: http.MethodPost, path: "/config", query: query, body: config})
+}
+
 // Export returns all connections and pipelines, without secrets.
 func (c *Client) Export(ctx context.Context) (Config, error) {
 	return get[Config](ctx, c, "/config", nil)

@@ -4,6 +4,7 @@ package api
 type Config struct {
 	Connections map[string]ConnectionSpec `json:"connections,omitempty" yaml:"connections,omitempty"`
 	Pipelines   map[string]PipelineSpec   `json:"pipelines,omitempty" yaml:"pipelines,omitempty"`
+	BasedOn     map[string]string         `json:"based_on,omitempty" yaml:"based_on,omitempty" doc:"Written by the export: the revision of each. With it, applying refuses to undo what others have saved since."`
 }
 
 // Applied is what applying a [Config] did, or would do.
@@ -28,6 +29,7 @@ type Change struct {
 	Name        string       `json:"name"`
 	Effect      Effect       `json:"effect" enum:"created,updated,unchanged"`
 	Differences []Difference `json:"differences,omitempty"`
+	Replaces    *Edit        `json:"replaces,omitempty" doc:"The last saving, if it did not come from this caller's file and the file was not based on it."`
 }
 
 // Difference is one setting before and after a change. A secret's value is never shown.

@@ -64,6 +64,6 @@ type ExtractRequest struct {
 	Columns   []string `json:"columns,omitempty" doc:"Default: all."`
 	Where     string   `json:"where,omitempty"`
 	BadValues string   `json:"bad_values,omitempty" enum:"fail,reject" doc:"Default: fail."`
-	Format    string   `json:"format,omitempty" enum:"parquet,csv,jsonl,avro,arrow" doc:"For files. Default: parquet."`
+	Format    string   `json:"format,omitempty" enum:"parquet,csv,jsonl,avro,arrow,spreadsheet" doc:"For files. Default: parquet."`
 	To        string   `json:"to,omitempty" doc:"The connection to write to. Default: the file connection."`
 }

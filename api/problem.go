@@ -23,8 +23,9 @@ type Problem struct {
 	Status int    `json:"status"`
 	Title  string `json:"title"`
 	Failure
-	Field  string      `json:"field,omitempty" example:"from.object" doc:"The input at fault, where it is a single one."`
-	Result *CallResult `json:"result,omitempty" doc:"Of a call that was sent and failed."`
+	Field    string      `json:"field,omitempty" example:"from.object" doc:"The input at fault, where it is a single one."`
+	Result   *CallResult `json:"result,omitempty" doc:"Of a call that was sent and failed."`
+	Conflict *Conflict   `json:"conflict,omitempty" doc:"Of a change that was based on an earlier revision."`
 }
 
 func (p *Problem) Error() string { return p.Detail }

@@ -28,6 +28,7 @@ const readyPatience = 2 * time.Second
 func (s *Server) router() http.Handler {
 	router := chi.NewRouter()
 	router.Use(s.recoverPanic, s.auth.Locate, securityHeaders, middleware.Maybe(middleware.RequestSize(api.MaxRequestBytes), isNoUpload))
+	router.Use(service.Witness(s.store, s.log))
 	router.HandleFunc("/healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	router.HandleFunc("/readyz", s.ready)
 	if s.config.Role == Worker {

@@ -164,6 +164,10 @@ func (s *Server) Serve(ctx context.Context) error {
 		s.inbound.KeepRegistered(ctx)
 		return nil
 	})
+	group.Go(func() error {
+		s.keepAuditSealed(ctx)
+		return nil
+	})
 	if s.config.Role != Web {
 		working.Add(1)
 		group.Go(func() error {

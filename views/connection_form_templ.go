@@ -331,7 +331,12 @@ func ConnectionOutcome(draft ConnectionDraft) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if draft.Problem != nil {
+		if draft.Problem != nil && draft.Problem.Conflict != nil {
+			templ_7745c5c3_Err = conflictNotice(*draft.Problem.Conflict).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+		} else if draft.Problem != nil {
 			templ_7745c5c3_Err = ui.Failure(draft.Problem.Failure).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -864,7 +864,7 @@ func member(field api.ABAPField) templ.Component {
 
 var (
 	callFormats  = []ui.Item{{Value: "json", Label: "JSON"}, {Value: "avro", Label: "Avro"}, {Value: "protobuf", Label: "Protobuf"}}
-	tableFormats = []ui.Item{{Value: "csv", Label: "CSV"}, {Value: "spreadsheet", Label: "CSV for spreadsheets"}, {Value: "arrow", Label: "Arrow"}}
+	tableFormats = []ui.Item{{Value: "spreadsheet", Label: "CSV for spreadsheets"}, {Value: "csv", Label: "CSV for programs"}, {Value: "arrow", Label: "Arrow"}}
 	messageLooks = map[string]string{"S": "good", "W": "warn", "E": "bad", "A": "bad", "X": "bad"}
 	valueColumns = []ui.Column{{Label: "Name"}, {Label: "Value"}, {Label: "Description", Class: "wide-only"}}
 )

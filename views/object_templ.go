@@ -479,7 +479,7 @@ func ObjectDetails(page ObjectPage) templ.Component {
 	})
 }
 
-var otherFormats = []ui.Item{{Value: "csv", Label: "CSV"}, {Value: "jsonl", Label: "JSON Lines"}, {Value: "avro", Label: "Avro"}, {Value: "arrow", Label: "Arrow"}}
+var otherFormats = []ui.Item{{Value: "spreadsheet", Label: "CSV for spreadsheets"}, {Value: "csv", Label: "CSV for programs"}, {Value: "jsonl", Label: "JSON Lines"}, {Value: "avro", Label: "Avro"}, {Value: "arrow", Label: "Arrow"}}
 
 // The forms take the preview's filter and columns along, as they stand when a button is pressed.
 func extractButtons(systems Systems) templ.Component {

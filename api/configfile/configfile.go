@@ -63,11 +63,16 @@ func Write(w io.Writer, config api.Config) error {
 // restyle turns JSON into YAML as a person writes it, and escapes what looks like a variable.
 func restyle(node *yaml.Node) {
 	node.Value = strings.ReplaceAll(node.Value, "${", "$${")
-	if node.Kind != yaml.SequenceNode && !strings.Contains(node.Value, "\n") {
+	// A bare << would merge a mapping.
+	if node.Kind != yaml.SequenceNode && !strings.Contains(node.Value, "\n") && node.Value != "<<" {
 		node.Style = 0
 	}
-	for _, child := range node.Content {
+	for i, child := range node.Content {
+		key := child.Value
 		restyle(child)
+		if node.Kind == yaml.MappingNode && i%2 == 0 {
+			child.Value = key // Keys hold no variables.
+		}
 	}
 }
 

@@ -28,11 +28,14 @@ type commands struct {
 	Gen       genCommand       `cmd:"" group:"Without a server" help:"Write typed Go for functions and table rows."`
 	Sandbox   sandboxCommand   `cmd:"" group:"Without a server" help:"Run a simulated SAP system."`
 
+	ConfigSchema configSchemaCommand `cmd:"" group:"Without a server" help:"Print the JSON Schema of the YAML file."`
+
 	Apply  applyCommand  `cmd:"" group:"Through the API" help:"Add and change the connections and pipelines of a YAML file."`
 	Import importCommand `cmd:"" group:"Through the API" help:"Add the connections of a sapnwrfc.ini or .jcoDestination file."`
 	Export exportCommand `cmd:"" group:"Through the API" help:"Print all connections and pipelines as YAML, without secrets."`
 	Run    runCommand    `cmd:"" group:"Through the API" help:"Start a run of a pipeline."`
 	Runs   runsCommand   `cmd:"" group:"Through the API" help:"List runs, the newest first."`
+	Audit  auditCommand  `cmd:"" group:"Through the API" help:"Verify or export the audit log."`
 }
 
 // streams are the process's standard streams, which tests replace.

@@ -68,7 +68,7 @@ func (c *console) connectionUpdate(w http.ResponseWriter, r *http.Request) error
 	if err != nil {
 		return err
 	}
-	draft.Input.Revision = number(r.PostForm.Get("revision"))
+	draft.Input.Revision = basedOn(r)
 	return c.connectionSubmit(w, r, draft)
 }
 

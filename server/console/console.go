@@ -81,6 +81,8 @@ func New(svc *service.Service, a *auth.Auth, log *slog.Logger) http.Handler {
 	post(views.NewPipelinesURL, c.pipelinesAdd)
 	get("/pipelines/{name}", c.pipelineShow)
 	get("/pipelines/{name}/schema", c.pipelineSchema)
+	get("/pipelines/{name}/versions", c.versionList)
+	post("/pipelines/{name}/restore", c.versionRestore)
 	get("/pipelines/{name}/edit", c.pipelineEdit)
 	post("/pipelines/{name}/edit", c.pipelineSave)
 	post("/pipelines/{name}/run", c.pipelineRun)
@@ -103,6 +105,10 @@ func New(svc *service.Service, a *auth.Auth, log *slog.Logger) http.Handler {
 	get("/runs/{id:[0-9]+}/rejected", c.rejectedFile)
 	post("/runs/{id:[0-9]+}/rejected/discard", c.rejectedDiscard)
 	post("/runs/{id:[0-9]+}/cancel", c.runCancel)
+
+	get("/audit", c.auditSearch)
+	get("/audit/file", c.auditFile)
+	post("/audit/verify", c.auditVerify)
 
 	get("/tokens", c.tokenList)
 	post("/tokens", c.tokenCreate)

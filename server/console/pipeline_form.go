@@ -60,7 +60,7 @@ func (c *console) pipelineSave(w http.ResponseWriter, r *http.Request) error {
 	}
 	draft := views.PipelineDraft{
 		Name:    cmp.Or(pathName(r), strings.TrimSpace(r.PostForm.Get("name"))),
-		Input:   api.PipelineInput{Spec: readSpec(r, systems, stored.Spec), Revision: number(r.PostForm.Get("revision"))},
+		Input:   api.PipelineInput{Spec: readSpec(r, systems, stored.Spec), Revision: basedOn(r)},
 		Systems: systems,
 	}
 	draft.Input.Spec, draft.Actions = views.ReadActions(r.PostForm, draft.Input.Spec)

@@ -22,6 +22,10 @@ func (c *console) rejection(r *http.Request, run api.Run) (*api.Rejection, error
 
 func (c *console) rejectedFile(w http.ResponseWriter, r *http.Request) error {
 	file, err := c.service.DownloadRejected(r.Context(), pathID(r), r.Form.Get("format"))
+	return sendStream(w, file, err)
+}
+
+func sendStream(w http.ResponseWriter, file service.Stream, err error) error {
 	if err != nil {
 		return err
 	}

@@ -58,6 +58,7 @@ func notFound(http.ResponseWriter, *http.Request) error {
 // problem explains an error to the person, and logs it if it is Spile's own.
 func (c *console) problem(r *http.Request, err error) *api.Problem {
 	problem := service.Problem(err)
+	service.RecordDenial(r.Context(), problem)
 	if problem.Status == http.StatusInternalServerError && r.Context().Err() == nil {
 		c.log.ErrorContext(r.Context(), "a console request failed", "method", r.Method, "path", r.URL.Path, "error", err)
 	}

@@ -83,6 +83,9 @@ func (a *attempt) actUpTo(ctx context.Context, end int) error {
 		action := a.claim.Run.Spec.Actions()[agenda.Done]
 		err := a.onScheduler(ctx, action, func(scheduler connector.Scheduler, connection string) error {
 			if action.RaiseEvent != "" {
+				if err := a.auditAction(ctx, "event.raise", connection, action); err != nil {
+					return err
+				}
 				return a.raise(ctx, scheduler, action.Event())
 			}
 			return a.runChain(ctx, scheduler, api.ChainRef{Connection: connection, Chain: strings.ToUpper(action.StartChain)}, action)
@@ -119,6 +122,11 @@ func (a *attempt) onScheduler(ctx context.Context, action api.Action, do func(sc
 	})
 }
 
+// auditAction records each try before it is made, so that none goes unrecorded.
+func (a *attempt) auditAction(ctx context.Context, name, connection string, action api.Action) error {
+	return a.store.AuditRun(ctx, a.claim.Run, name, connection, store.Details{Action: &store.ActionDetails{Action: action}})
+}
+
 // raise is not cut short by a shutdown, which would leave its outcome unknown. Once the lease is
 // gone the journal refuses it.
 func (a *attempt) raise(ctx context.Context, scheduler connector.Scheduler, event api.Event) error {
@@ -132,6 +140,9 @@ func (a *attempt) raise(ctx context.Context, scheduler connector.Scheduler, even
 func (a *attempt) runChain(ctx context.Context, scheduler connector.Scheduler, ref api.ChainRef, action api.Action) error {
 	agenda := &a.claim.Agenda
 	if agenda.Since.IsZero() {
+		if err := a.auditAction(ctx, "chain.start", ref.Connection, action); err != nil {
+			return err
+		}
 		logID, err := scheduler.Start(context.WithoutCancel(ctx), ref.Chain, actionJournal{a})
 		if errors.Is(err, connector.ErrUndecided) {
 			return &waiting{"BW to list the run of process chain " + ref.Chain, time.Second}

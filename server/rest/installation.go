@@ -21,6 +21,7 @@ func overviewOperations(r routes) {
 
 type applyInput struct {
 	DryRun bool `query:"dry_run" doc:"Check everything and show the changes, but make none."`
+	Force  bool `query:"force" doc:"Replace what others have saved since the export that based_on names."`
 	Body   api.Config
 }
 
@@ -32,6 +33,9 @@ func configOperations(r routes) {
 	reply(r, operation("apply-config", http.MethodPost, "/config", "Apply connections and pipelines",
 		"Makes all the changes or none, and deletes nothing. The server never expands variables."),
 		func(ctx context.Context, in *applyInput) (api.Applied, error) {
+			if in.Force {
+				return r.svc.ForceApply(ctx, in.Body, in.DryRun)
+			}
 			return r.svc.Apply(ctx, in.Body, in.DryRun)
 		})
 }

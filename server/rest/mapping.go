@@ -31,20 +31,23 @@ func rejectedOperations(r routes) {
 		})
 	handle(r, givesFile(operation("download-rejected", http.MethodGet, "/runs/{id}/rejected/file", "Download a run's rejected rows", "")),
 		func(ctx context.Context, in *rejectedQuery) (*huma.StreamResponse, error) {
-			file, err := r.svc.DownloadRejected(ctx, in.ID, in.Format)
-			if err != nil {
-				return nil, err
-			}
-			return &huma.StreamResponse{Body: func(c huma.Context) {
-				c.SetHeader("Content-Type", file.ContentType)
-				c.SetHeader("Content-Disposition", service.Attachment(file.Name))
-				if file.Write(c.BodyWriter()) != nil {
-					panic(http.ErrAbortHandler) // A part of the file must not pass for the whole.
-				}
-			}}, nil
+			return streamed(r.svc.DownloadRejected(ctx, in.ID, in.Format))
 		})
 	act(r, operation("discard-rejected", http.MethodDelete, "/runs/{id}/rejected", "Discard a run's rejected rows", ""),
 		func(ctx context.Context, in *Numbered) error {
 			return r.svc.DiscardRejected(ctx, in.ID)
 		})
+}
+
+func streamed(file service.Stream, err error) (*huma.StreamResponse, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &huma.StreamResponse{Body: func(c huma.Context) {
+		c.SetHeader("Content-Type", file.ContentType)
+		c.SetHeader("Content-Disposition", service.Attachment(file.Name))
+		if file.Write(c.BodyWriter()) != nil {
+			panic(http.ErrAbortHandler) // A part of the file must not pass for the whole.
+		}
+	}}, nil
 }

@@ -56,6 +56,7 @@ func inputProblem(status int, message string, errs ...error) huma.StatusError {
 // report returns what a caller is told of an error, and logs those that are Spile's own fault.
 func report(ctx context.Context, log *slog.Logger, operation string, err error) *api.Problem {
 	told := service.Problem(err)
+	service.RecordDenial(ctx, told)
 	if told.Status == http.StatusInternalServerError {
 		log.ErrorContext(ctx, "An API call failed", "operation", operation, "error", err)
 	}

@@ -21,9 +21,10 @@ import (
 
 // The addresses that need no token. They describe the API and hold no data.
 const (
-	ReferencePath = "/api/docs"
-	SpecPath      = "/api/openapi.yaml"
-	specJSONPath  = "/api/openapi.json"
+	ReferencePath    = "/api/docs"
+	SpecPath         = "/api/openapi.yaml"
+	ConfigSchemaPath = "/api/config.schema.json"
+	specJSONPath     = "/api/openapi.json"
 )
 
 // New returns the handler of every path under /api/. The kinds supply the options that the
@@ -95,9 +96,11 @@ func register(router chi.Router, svc *service.Service, log *slog.Logger) *huma.O
 		{"Functions", functionOperations},
 		{"Chains", chainOperations},
 		{"Pipelines", pipelineOperations},
+		{"Versions", versionOperations},
 		{"Runs", runOperations},
 		{"Configuration", configOperations},
 		{"Tokens", tokenOperations},
+		{"Audit", auditOperations},
 	} {
 		spec.Tags = append(spec.Tags, &huma.Tag{Name: group.tag})
 		group.register(routes{api: described, svc: svc, log: log, tag: group.tag})

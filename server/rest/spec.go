@@ -10,6 +10,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/spile-hq/spile/api"
+	"github.com/spile-hq/spile/api/configfile"
 	"github.com/spile-hq/spile/server/service"
 )
 
@@ -87,6 +88,7 @@ func serveDescription(router chi.Router, kinds api.Kinds) {
 	}{
 		{SpecPath, "application/yaml", (*huma.OpenAPI).YAML},
 		{specJSONPath, "application/json", (*huma.OpenAPI).MarshalJSON},
+		{ConfigSchemaPath, "application/schema+json", func(*huma.OpenAPI) ([]byte, error) { return configfile.Schema(kinds) }},
 		{ReferencePath, "text/html; charset=utf-8", referencePage},
 	} {
 		rendered := sync.OnceValues(func() ([]byte, error) { return form.render(Spec(kinds)) })

@@ -42,7 +42,7 @@ func (s *Service) SaveConnection(ctx context.Context, name string, input api.Con
 		d.Revision = input.Revision
 		saved, err := d.save(ctx, tx)
 		if err != nil {
-			return api.Connection{}, err
+			return api.Connection{}, withEdits(ctx, tx, connectionKind, name, input.Revision, err)
 		}
 		return saved, s.checkTogether(ctx, tx)
 	})

@@ -28,6 +28,8 @@ type connectionDraft struct {
 	paused      bool
 	// newLogon means that the address or a secret is not the stored one.
 	newLogon bool
+	// file is nil unless the change comes from one.
+	file *store.AppliedFile
 }
 
 func (s *Service) draftConnection(ctx context.Context, st *store.Store, name string, input api.ConnectionInput) (*connectionDraft, error) {
@@ -160,7 +162,7 @@ func (d *connectionDraft) save(ctx context.Context, tx *store.Store) (api.Connec
 			return api.Connection{}, err
 		}
 	}
-	if err := saveConnection.audit(ctx, tx, d.Name, store.Details{Differences: d.differences}); err != nil {
+	if err := saveConnection.audit(ctx, tx, d.Name, store.Details{Differences: d.differences, Applied: d.file}); err != nil {
 		return api.Connection{}, err
 	}
 	return tx.Connection(ctx, d.Name)

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"bytes"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -26,8 +27,11 @@ func differences[Spec api.PipelineSpec | api.ConnectionSpec](before, after Spec)
 // settingsOf goes through JSON, so that no field that a spec gains can be missed.
 func settingsOf[Spec api.PipelineSpec | api.ConnectionSpec](spec Spec) map[string]string {
 	settings := map[string]string{}
-	encoded, _ := json.Marshal(spec) // A spec holds nothing that JSON cannot.
-	flatten(settings, "", encoded)
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(spec) // A spec holds nothing that JSON cannot.
+	flatten(settings, "", encoded.Bytes())
 	return settings
 }
 
@@ -35,7 +39,8 @@ func flatten(settings map[string]string, path string, value json.RawMessage) {
 	var fields map[string]json.RawMessage
 	var text string
 	switch {
-	case json.Unmarshal(value, &fields) == nil:
+	// An empty object is a setting too: in a mapping it keeps a field initial.
+	case json.Unmarshal(value, &fields) == nil && len(fields) > 0:
 		for name, field := range fields {
 			flatten(settings, strings.TrimPrefix(path+"."+name, "."), field)
 		}

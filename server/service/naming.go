@@ -11,6 +11,7 @@ import (
 
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/connector"
+	"github.com/spile-hq/spile/server/format/csv"
 )
 
 const (
@@ -62,6 +63,10 @@ func (n *namer) propose(spec api.PipelineSpec, object connector.Object, format s
 		stem += "-" + format
 	}
 	spec.To.Connection = n.connection
+	if format == csv.Spreadsheet.Name {
+		// Its ending alone would choose plain CSV.
+		spec.To.Options, format = api.Options{"format": format}, csv.Format.Name
+	}
 	for name, number := stem, 2; ; name, number = fmt.Sprintf("%s-%d", stem, number), number+1 {
 		spec.To.Object = n.target(name, format)
 		// The name is taken if a pipeline has it in any letter case, or writes this target.

@@ -49,7 +49,7 @@ func (s *Service) SavePipeline(ctx context.Context, name string, input api.Pipel
 		d.Revision = input.Revision
 		saved, err := d.save(ctx, tx)
 		if err != nil {
-			return api.Pipeline{}, err
+			return api.Pipeline{}, withEdits(ctx, tx, pipelineKind, name, input.Revision, err)
 		}
 		return shownPipeline(ctx, saved), s.checkTogether(ctx, tx)
 	})
@@ -95,6 +95,8 @@ type pipelineDraft struct {
 	api.PipelineInput
 	name        string
 	differences []api.Difference
+	// file is nil unless the change comes from one.
+	file *store.AppliedFile
 }
 
 func (s *Service) draftPipeline(ctx context.Context, tx *store.Store, name string, spec api.PipelineSpec) (*pipelineDraft, error) {
@@ -115,7 +117,7 @@ func (s *Service) draftPipeline(ctx context.Context, tx *store.Store, name strin
 	if err := checkTies(ctx, tx, stored.Spec, spec); err != nil {
 		return nil, err
 	}
-	return &pipelineDraft{api.PipelineInput{Spec: spec, Revision: stored.Revision}, name, differences(stored.Spec, spec)}, nil
+	return &pipelineDraft{api.PipelineInput{Spec: spec, Revision: stored.Revision}, name, differences(stored.Spec, spec), nil}, nil
 }
 
 func (d *pipelineDraft) save(ctx context.Context, tx *store.Store) (api.Pipeline, error) {
@@ -123,7 +125,10 @@ func (d *pipelineDraft) save(ctx context.Context, tx *store.Store) (api.Pipeline
 	if err != nil {
 		return api.Pipeline{}, err
 	}
-	return saved, savePipeline.audit(ctx, tx, d.name, store.Details{Differences: d.differences})
+	if err := tx.KeepVersion(ctx, d.name, caller(ctx)); err != nil {
+		return api.Pipeline{}, err
+	}
+	return saved, savePipeline.audit(ctx, tx, d.name, store.Details{Differences: d.differences, Applied: d.file})
 }
 
 // tidy removes what typing and forms add without meaning.

@@ -12,27 +12,27 @@ import (
 	"github.com/spile-hq/spile/server/format/csv"
 )
 
-// RejectedFile is a download of rejected rows that has been allowed and not yet begun.
-type RejectedFile struct {
+// Stream is a download that has been allowed and not yet begun.
+type Stream struct {
 	Name, ContentType string
 	Write             func(io.Writer) error
 }
 
 // DownloadRejected offers a run's rejected rows with their reasons: as jsonl, or by default as a csv
 // that is safe to open in a spreadsheet.
-func (s *Service) DownloadRejected(ctx context.Context, id int64, format string) (RejectedFile, error) {
+func (s *Service) DownloadRejected(ctx context.Context, id int64, format string) (Stream, error) {
 	if err := readRejected.somewhere(ctx); err != nil {
-		return RejectedFile{}, err
+		return Stream{}, err
 	}
 	if format = cmp.Or(format, "csv"); format != "csv" && format != "jsonl" {
-		return RejectedFile{}, invalid("format", "rejected rows come as csv or jsonl")
+		return Stream{}, invalid("format", "rejected rows come as csv or jsonl")
 	}
 	name := fmt.Sprintf("run-%d-rejected.%s", id, format)
 	_, kept, err := s.openRejected(ctx, id, name)
 	if format == "csv" {
-		return RejectedFile{name, csv.Spreadsheet.MediaType, func(w io.Writer) error { return s.writeRejectedCSV(ctx, id, kept.Schema, w) }}, err
+		return Stream{name, csv.Spreadsheet.MediaType, func(w io.Writer) error { return s.writeRejectedCSV(ctx, id, kept.Schema, w) }}, err
 	}
-	return RejectedFile{name, "application/x-ndjson", func(w io.Writer) error {
+	return Stream{name, "application/x-ndjson", func(w io.Writer) error {
 		return s.store.ReadRejected(ctx, id, func(lines []byte) error {
 			_, err := w.Write(lines)
 			return err

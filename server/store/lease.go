@@ -221,6 +221,11 @@ func (s *Store) CurrentClaim(ctx context.Context, w connector.Writer) (Claim, er
 
 // followUp records what an outcome means beyond its run's own row.
 func (s *Store) followUp(ctx context.Context, claim Claim, o Outcome) error {
+	if o.Status.Ended() {
+		if err := s.auditEnding(ctx, claim.Run, o); err != nil {
+			return err
+		}
+	}
 	if o.Status.Ended() || o.Commit != nil {
 		if err := s.settleRejected(ctx, claim, o); err != nil {
 			return err

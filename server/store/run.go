@@ -97,6 +97,10 @@ func (s *Store) AddRun(ctx context.Context, request RunRequest) (run api.Run, er
 				INSERT INTO runs (pipeline_id, spec, started_by, idempotency_key, options)
 				SELECT id, spec, $2, nullif($3, ''), $4 FROM pipelines WHERE id = $1 RETURNING *)
 			SELECT `+runColumns+` FROM r JOIN pipelines p ON p.id = r.pipeline_id`, pipeline, storable(request.StartedBy), key, request.Options))
+		// The service records the runs that a caller asks for.
+		if err == nil && (run.StartedBy == Scheduler || run.StartedBy == Notification) {
+			return tx.AuditRun(ctx, run, "run.start", run.Pipeline, Details{})
+		}
 		return err
 	})
 	return run, err
@@ -158,16 +162,20 @@ func (s *Store) CancelRun(ctx context.Context, id int64) (run api.Run, err error
 			return err
 		}
 		// A run whose commit is in doubt needs a worker to find out how it ended, and at once.
-		if _, err := tx.db.Exec(ctx, `
+		changed, err := tx.db.Exec(ctx, `
 			UPDATE runs SET retry_at = NULL, waiting = '',
 				cancelling = status = 'running' OR in_doubt,
 				ended_at = CASE WHEN status = 'queued' AND NOT in_doubt THEN now() END,
 				status = CASE WHEN status = 'queued' AND NOT in_doubt THEN 'cancelled' ELSE status END
-			WHERE id = $1 AND `+isOpen, id); err != nil {
+			WHERE id = $1 AND `+isOpen, id)
+		if err != nil {
 			return err
 		}
 		if run, err = tx.Run(ctx, id); err == nil && run.Status.Ended() && run.Status != api.RunCancelled {
 			return conflict("run %d has already %s", id, run.Status)
+		}
+		if err == nil && changed.RowsAffected() > 0 && run.Status.Ended() {
+			return tx.auditEnding(ctx, run, Outcome{Status: run.Status})
 		}
 		return err
 	})

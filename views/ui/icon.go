@@ -31,6 +31,7 @@ const (
 	Refresh  Icon = "M20 12a8 8 0 1 1-2.5-5.8L20 8.5M20 3.5v5h-5"
 	Right    Icon = "M9 6l6 6-6 6"
 	Search   Icon = "M4 11a7 7 0 1 0 14 0a7 7 0 1 0-14 0M16 16l5 5"
+	Shield   Icon = "M12 3 4.5 6v6c0 4.5 3 7.5 7.5 9 4.5-1.5 7.5-4.5 7.5-9V6zM9 12l2 2 4-4"
 	Spinner  Icon = "M21 12a9 9 0 1 1-9-9"
 	Theme    Icon = ring + "M12 3v18M12 8l4-4M12 13l7-7M12 18l8.5-8.5"
 	Tick     Icon = ring + "M8 12.5l3 3 5-6"
