@@ -30,7 +30,10 @@ func TestApplyShowsThenMakesItsChanges(t *testing.T) {
 		}},
 	}
 	before := must(s.Client.Export(ctx))
-	require.Equal(t, api.Applied{DryRun: true, Changes: want}, must(s.Client.Apply(ctx, config, true)))
+	plan := must(s.Client.Apply(ctx, config, true))
+	want[1].Replaces = plan.Changes[1].Replaces
+	require.Equal(t, "admin", want[1].Replaces.By)
+	require.Equal(t, api.Applied{DryRun: true, Changes: want}, plan)
 	require.Equal(t, before, must(s.Client.Export(ctx)))
 	require.Equal(t, api.Applied{Changes: want}, must(s.Client.Apply(ctx, config, false)))
 

@@ -55,7 +55,7 @@ func TestFromTheCatalogueToAParquetFile(t *testing.T) {
 	require.NotEmpty(t, overview.Systems[1].Catalog.Counts)
 	require.Equal(t, []string{
 		"spile connection.save files", "admin connection.save sap", "admin object.preview sap",
-		"admin pipeline.save zsales", "admin run.start zsales", "admin run.download zsales",
+		"admin pipeline.save zsales", "admin run.start zsales", "admin run.end zsales", "admin run.download zsales",
 	}, query(t, s, `SELECT concat_ws(' ', actor, action, subject) FROM audit ORDER BY id`))
 }
 

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"fmt"
 	"net/http"
 	"time"
 
@@ -49,15 +48,8 @@ func (c *console) runShow(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (c *console) runLog(w http.ResponseWriter, r *http.Request) error {
-	lines, err := c.logLines(r)
-	if err != nil {
-		return err
-	}
-	attach(w, fmt.Sprintf("run-%d.log", pathID(r)), "text/plain; charset=utf-8")
-	for _, line := range lines {
-		fmt.Fprintf(w, "%s %-5s %s\n", line.Time.UTC().Format("2006-01-02T15:04:05.000Z"), line.Level, line.Message)
-	}
-	return nil
+	file, err := c.service.DownloadLog(r.Context(), pathID(r))
+	return sendStream(w, file, err)
 }
 
 func (c *console) runFile(w http.ResponseWriter, r *http.Request) error {

@@ -50,7 +50,15 @@ func (s *Service) SaveConnection(ctx context.Context, name string, input api.Con
 
 // DeleteConnection removes a connection that no pipeline uses.
 func (s *Service) DeleteConnection(ctx context.Context, name string) error {
-	return s.changeConnection(ctx, deleteConnection, name, func(tx *store.Store) error {
+	if err := deleteConnection.on(ctx, name); err != nil {
+		return err
+	}
+	connection, err := s.store.Connection(ctx, name)
+	if err != nil {
+		return err
+	}
+	lost := store.Details{Differences: differences(specOf(connection), api.ConnectionSpec{})}
+	return s.recorded(ctx, deleteConnection, name, lost, func(tx *store.Store) error {
 		if err := tx.DeleteConnection(ctx, name); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -75,6 +76,14 @@ func (s *Service) StartInbound(ctx context.Context, connection, pipeline, key st
 	if strings.TrimSpace(key) == "" {
 		return api.Run{}, invalid("key", "a start needs a caller key, so that repeating it starts nothing twice")
 	}
+	run, err := s.startMarked(ctx, connection, pipeline, key)
+	if refusal, ok := errors.AsType[*api.Problem](err); ok && (refusal.Status == http.StatusNotFound || refusal.Status == http.StatusForbidden) {
+		return run, cmp.Or(denyAccess.audit(ctx, s.store, pipeline, store.Details{Reason: refusal.Detail}), err)
+	}
+	return run, err
+}
+
+func (s *Service) startMarked(ctx context.Context, connection, pipeline, key string) (api.Run, error) {
 	return inTx(ctx, s.store, func(tx *store.Store) (api.Run, error) {
 		if err := checkMarked(ctx, tx, connection, pipeline); err != nil {
 			return api.Run{}, err

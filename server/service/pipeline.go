@@ -58,9 +58,14 @@ func (s *Service) SavePipeline(ctx context.Context, name string, input api.Pipel
 // DeletePipeline removes a pipeline and its runs. What they wrote stays, and so does its
 // subscription unless terminate is set.
 func (s *Service) DeletePipeline(ctx context.Context, name string, terminate bool) error {
+	pipeline, err := deletePipeline.onPipeline(ctx, s.store, name)
+	if err != nil {
+		return err
+	}
+	lost := store.Details{Differences: differences(pipeline.Spec, api.PipelineSpec{})}
 	var id string
 	remove := func(outcome error) error {
-		return s.changePipeline(ctx, deletePipeline, name, func(tx *store.Store) (err error) {
+		return s.recorded(ctx, deletePipeline, name, lost, func(tx *store.Store) (err error) {
 			if id, err = tx.PipelineID(ctx, name); err != nil {
 				return err
 			}

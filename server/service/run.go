@@ -89,6 +89,27 @@ func (s *Service) RunLog(ctx context.Context, id int64, paging api.Paging) (api.
 	return s.store.RunLog(ctx, id, paging)
 }
 
+// DownloadLog offers a run's whole log as text.
+func (s *Service) DownloadLog(ctx context.Context, id int64) (Stream, error) {
+	run, err := readRunLog.onRun(ctx, s.store, id)
+	if err != nil {
+		return Stream{}, err
+	}
+	lines, err := api.All(func(page api.Paging) (api.Page[api.LogLine], error) { return s.store.RunLog(ctx, id, page) })
+	if err != nil {
+		return Stream{}, err
+	}
+	file := Stream{fmt.Sprintf("run-%d.log", id), "text/plain; charset=utf-8", func(w io.Writer) error {
+		for _, line := range lines {
+			if _, err := fmt.Fprintf(w, "%s %-5s %s\n", line.Time.UTC().Format("2006-01-02T15:04:05.000Z"), line.Level, line.Message); err != nil {
+				return err
+			}
+		}
+		return nil
+	}}
+	return file, downloadFile.audit(ctx, s.store, run.Pipeline, store.Details{Run: id, File: file.Name})
+}
+
 // Download opens a file that a run has published. Only a path on its receipt reaches the destination.
 func (s *Service) Download(ctx context.Context, id int64, path string) (io.ReadSeekCloser, api.File, error) {
 	run, err := downloadFile.onRun(ctx, s.store, id)

@@ -71,7 +71,7 @@ func (s *Service) changeConnection(ctx context.Context, r rule, name string, do 
 	if err := r.on(ctx, name); err != nil {
 		return err
 	}
-	return s.recorded(ctx, r, name, do)
+	return s.recorded(ctx, r, name, store.Details{}, do)
 }
 
 // changePipeline is the same for a pipeline.
@@ -79,16 +79,16 @@ func (s *Service) changePipeline(ctx context.Context, r rule, name string, do fu
 	if _, err := r.onPipeline(ctx, s.store, name); err != nil {
 		return err
 	}
-	return s.recorded(ctx, r, name, do)
+	return s.recorded(ctx, r, name, store.Details{}, do)
 }
 
 // recorded does and records an action that has been authorised.
-func (s *Service) recorded(ctx context.Context, r rule, subject string, do func(tx *store.Store) error) error {
+func (s *Service) recorded(ctx context.Context, r rule, subject string, details store.Details, do func(tx *store.Store) error) error {
 	return s.store.InTx(ctx, func(tx *store.Store) error {
 		if err := do(tx); err != nil {
 			return err
 		}
-		return r.audit(ctx, tx, subject, store.Details{})
+		return r.audit(ctx, tx, subject, details)
 	})
 }
 

@@ -71,14 +71,14 @@ func TestVerifyingShowsEveryChangeWithoutAKeptHead(t *testing.T) {
 		changed = "entry 3, at position 3, was changed"
 	)
 	for sql, finding := range map[string]string{
-		`UPDATE audit SET actor = 'bob' WHERE id = 3`:                     changed,
-		`UPDATE audit SET token_id = 1 WHERE id = 3`:                      changed,
-		`UPDATE audit SET action = 'run.end' WHERE id = 3`:                changed,
-		`UPDATE audit SET action = 'run.startp', subject = '2' WHERE id = 3`: changed,
-		`UPDATE audit SET details = '{}' WHERE id = 3`:                    changed,
-		`UPDATE audit SET at = at + '1 microsecond' WHERE id = 3`:         changed,
-		`UPDATE audit SET signature = NULL WHERE id = 3`:                  changed,
-		`DELETE FROM audit WHERE id = 3`:                                  "entry 3, at position 3, was removed",
+		`UPDATE audit SET actor = 'bob' WHERE id = 3`:                                changed,
+		`UPDATE audit SET token_id = 1 WHERE id = 3`:                                 changed,
+		`UPDATE audit SET action = 'run.end' WHERE id = 3`:                           changed,
+		`UPDATE audit SET action = 'run.startp', subject = '2' WHERE id = 3`:         changed,
+		`UPDATE audit SET details = '{}' WHERE id = 3`:                               changed,
+		`UPDATE audit SET at = at + '1 microsecond' WHERE id = 3`:                    changed,
+		`UPDATE audit SET signature = NULL WHERE id = 3`:                             changed,
+		`DELETE FROM audit WHERE id = 3`:                                             "entry 3, at position 3, was removed",
 		`DELETE FROM audit WHERE id = 1; DELETE FROM audit_chain WHERE position = 1`: "jumps from position 0 to 2",
 		`UPDATE audit_chain SET position = -position WHERE position IN (3, 4);
 			UPDATE audit_chain SET position = 7 + position WHERE position < 0`: "entry 4, at position 3, was changed or moved",
