@@ -2,6 +2,7 @@ package masking
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +12,9 @@ import (
 
 // hidden holds the rule of each field that has one, by the field's name.
 type hidden map[string]*rule
+
+// climbs matches a path that may go up a level, as it is or escaped for a URL.
+var climbs = regexp.MustCompile(`(?i)(\.|%2e){2}`)
 
 // admit refuses an object that could show a hidden value under a name that no rule knows.
 func (r *Rules) admit(object connector.Object, lineage connector.Lineage) error {
@@ -24,6 +28,8 @@ func (r *Rules) admit(object connector.Object, lineage connector.Lineage) error 
 			return nil
 		}
 		advice = "Read a table instead. An admin can add the rule allow " + all.String() + ", but editors can then read every value."
+	case climbs.MatchString(object.Name):
+		advice = "Write its name without .. and escapes, which could lead out of what a rule allows."
 	case anyNames(r.allowing, object) || r.ownRules(object) != nil:
 		return nil
 	}

@@ -70,6 +70,10 @@ func read(ctx context.Context, object connector.Object, plan *connector.Plan, ou
 	return result, withhold(object, err)
 }
 
+func inData(err error) bool {
+	return err != nil && connector.Explain(err, connector.InSource).Origin == connector.InData
+}
+
 // withhold keeps an error's classification and drops its text: a dump or a database's message can
 // quote a row, or the key from which a page was read.
 func withhold(object connector.Object, err error) error {

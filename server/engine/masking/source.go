@@ -41,7 +41,10 @@ func (s *source) look(ctx context.Context, subject connector.Subject, position c
 		return nil, nil, err
 	}
 	description, err := connector.DescribeAt(ctx, s.Source, subject, position)
-	if err != nil {
+	if inData(err) {
+		// A source that finds its fields in the rows can quote them, and which are hidden is not known yet.
+		return nil, nil, withhold(subject.Object, err)
+	} else if err != nil {
 		return nil, nil, err
 	}
 	fields, err := s.rules.match(subject.Object, description, lineage)
@@ -102,7 +105,9 @@ func (s *source) Plan(ctx context.Context, request connector.ReadRequest) (*conn
 	}
 	local := fields.keepFromSource(&request, description.Schema)
 	inner, err := s.planKnown(ctx, description.Schema, request)
-	if err != nil {
+	if inData(err) {
+		return nil, withhold(request.Object, err)
+	} else if err != nil {
 		return nil, err
 	}
 	program, err := s.compile(inner.Schema, fields, request.Additive)
