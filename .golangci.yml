@@ -96,6 +96,14 @@ linters:
             - github.com/spile-hq/spile/server/schedule
             - github.com/spile-hq/spile/server/store
           deny: *ours
+        monitoring:
+          files: ["**/server/alert/**", "**/server/metrics/**", "**/server/retention/**", "!**/*test/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/spile-hq/spile/api
+            - github.com/spile-hq/spile/server/connector
+            - github.com/spile-hq/spile/server/store
+          deny: *ours
         service:
           files: ["**/server/service/**", "!**/*test/*.go", "!$test"]
           list-mode: lax

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spile-hq/spile/server/auth"
 	"github.com/spile-hq/spile/server/connector"
+	"github.com/spile-hq/spile/server/retention"
 )
 
 // DefaultListen is on loopback, so that nothing is exposed until someone asks for it.
@@ -24,7 +25,7 @@ const (
 	All Role = "all"
 	// Web serves the console and the API, and runs no pipeline.
 	Web Role = "web"
-	// Worker runs pipelines, and serves only the health checks.
+	// Worker runs pipelines, and serves only the health checks and its metrics.
 	Worker Role = "worker"
 )
 
@@ -58,6 +59,12 @@ type Config struct {
 	Adopt bool
 	// Log defaults to [slog.Default].
 	Log *slog.Logger
+	// RequestLevel is the level at which requests are logged. Default: info.
+	RequestLevel slog.Level
+	// Version is shown on the workers page and in the metrics.
+	Version string
+	// Keep says when old data is deleted.
+	Keep retention.Policy
 }
 
 // Check refuses settings that can never work. It does no I/O.

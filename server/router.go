@@ -27,10 +27,11 @@ const readyPatience = 2 * time.Second
 
 func (s *Server) router() http.Handler {
 	router := chi.NewRouter()
-	router.Use(s.recoverPanic, s.auth.Locate, securityHeaders, middleware.Maybe(middleware.RequestSize(api.MaxRequestBytes), isNoUpload))
+	router.Use(s.auth.Locate, s.logRequests, s.recoverPanic, securityHeaders, middleware.Maybe(middleware.RequestSize(api.MaxRequestBytes), isNoUpload))
 	router.Use(service.Witness(s.store, s.log))
 	router.HandleFunc("/healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	router.HandleFunc("/readyz", s.ready)
+	router.Method(http.MethodGet, "/metrics", rest.GuardMetrics(s.service, s.auth, s.log, s.metrics))
 	if s.config.Role == Worker {
 		return router
 	}

@@ -24,6 +24,7 @@ import (
 	"github.com/spile-hq/spile/server/connector"
 	"github.com/spile-hq/spile/server/inbound"
 	"github.com/spile-hq/spile/server/jobs"
+	"github.com/spile-hq/spile/server/metrics"
 	"github.com/spile-hq/spile/server/service"
 	"github.com/spile-hq/spile/server/store"
 	"github.com/spile-hq/spile/server/store/localpg"
@@ -44,6 +45,8 @@ type Server struct {
 	inbound  *inbound.Inbound
 	// stopping is closed once the shutdown has begun.
 	stopping <-chan struct{}
+	self     store.Presence
+	metrics  *metrics.Metrics
 	// closers undo the opening, the last one first.
 	closers []func()
 }
@@ -54,7 +57,7 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{config: config, log: cmp.Or(config.Log, slog.Default())}
-	for _, step := range []func(context.Context) error{s.listen, s.openStore, s.unlock, s.openService, s.join, s.prepare} {
+	for _, step := range []func(context.Context) error{s.listen, s.openStore, s.unlock, s.openMonitoring, s.openService, s.join, s.prepare} {
 		if err := step(ctx); err != nil {
 			s.Close()
 			return nil, err
@@ -108,7 +111,7 @@ func (s *Server) openStore(ctx context.Context) error {
 }
 
 func (s *Server) openService(context.Context) (err error) {
-	host := connector.Host{SDKBridge: s.config.SDKBridge, SNCLibrary: s.config.SNCLibrary}
+	host := connector.Host{SDKBridge: s.config.SDKBridge, SNCLibrary: s.config.SNCLibrary, WatchCall: s.metrics.WatchCall}
 	if host.WorkDir, err = privateFolder(filepath.Join(s.config.DataDir, "work")); err != nil {
 		return err
 	}
@@ -160,6 +163,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	s.stopping = ctx.Done()
 	var working sync.WaitGroup
+	defer s.monitor(ctx)()
 	group.Go(func() error {
 		s.inbound.KeepRegistered(ctx)
 		return nil

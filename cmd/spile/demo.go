@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"maps"
 	"net"
 	"net/http"
@@ -31,6 +32,8 @@ type demoCommand struct{ serverFlags }
 
 func (c *demoCommand) Run(ctx context.Context, std streams) error {
 	config := c.config("demo", std)
+	// Requests would push the sign-in link off the screen.
+	config.RequestLevel = slog.LevelDebug
 	s, err := openServer(ctx, config)
 	if err != nil {
 		return err

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"time"
@@ -25,6 +24,8 @@ type serverFlags struct {
 	Lease      time.Duration `env:"SPILE_LEASE" placeholder:"TIME" help:"How long a worker may be silent before its run is taken over. Default: 15s."`
 	StallAfter time.Duration `env:"SPILE_STALL_AFTER" placeholder:"TIME" help:"End a run that shows no life for this long. Default: 30m."`
 	RetryAfter time.Duration `env:"SPILE_RETRY_AFTER" placeholder:"TIME" help:"Wait this long before the second attempt of a run, and three times as long before each later one. Default: 5s."`
+
+	monitorFlags
 }
 
 // config gives each command a data folder of its own, so that the demo never meets real data.
@@ -35,7 +36,7 @@ func (f serverFlags) config(folder string, std streams) server.Config {
 	return server.Config{
 		Registry: registry, Listen: f.Listen, DataDir: f.DataDir, FilesRoot: f.FilesRoot,
 		Workers: f.Workers, Lease: f.Lease, StallAfter: f.StallAfter, RetryAfter: f.RetryAfter, SDKBridge: f.SDKBridge, SNCLibrary: f.SNCLib,
-		AdminToken: os.Getenv("SPILE_ADMIN_TOKEN"), Log: slog.New(slog.NewTextHandler(std.err, nil)),
+		AdminToken: os.Getenv("SPILE_ADMIN_TOKEN"), Log: f.logger(std.err), Keep: f.policy(), Version: version(),
 	}
 }
 

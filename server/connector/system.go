@@ -20,6 +20,8 @@ type SystemKind struct {
 	Options []Option
 	// Open checks the settings and returns the system. It does no I/O.
 	Open func(Connection) (System, error)
+	// Tidy is nil for a kind that stages nothing on the host.
+	Tidy Tidy
 }
 
 // Connection is what is needed to reach a system.
@@ -40,6 +42,8 @@ type Host struct {
 	Gate Gate
 	// Logon guards the logons of this one connection. Nil means that only this process uses it.
 	Logon LogonGuard
+	// WatchCall is told of every call to SAP, unless it is nil.
+	WatchCall CallWatch
 	// FilesRoot confines file connections. Empty means no confinement, as on the command line.
 	FilesRoot string
 	// WorkDir is a durable private folder for state that is too large for a checkpoint.

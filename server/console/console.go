@@ -110,6 +110,15 @@ func New(svc *service.Service, a *auth.Auth, log *slog.Logger) http.Handler {
 	get("/audit/file", c.auditFile)
 	post("/audit/verify", c.auditVerify)
 
+	get("/workers", c.workerList)
+	get("/alerts", c.alertList)
+	get(views.NewChannelURL, c.channelEdit)
+	post(views.NewChannelURL, c.channelSave)
+	get("/alerts/channels/{name}", c.channelEdit)
+	post("/alerts/channels/{name}", c.channelSave)
+	post("/alerts/channels/{name}/test", c.channelTest)
+	post("/alerts/channels/{name}/delete", c.channelDelete)
+
 	get("/tokens", c.tokenList)
 	post("/tokens", c.tokenCreate)
 	post("/tokens/{id:[0-9]+}/revoke", c.tokenRevoke)

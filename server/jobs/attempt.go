@@ -57,6 +57,7 @@ func (w *runWorker) Work(ctx context.Context, job *river.Job[runArgs]) error {
 	a.log = slog.New(logHandler{lines: &a.lines})
 	if claim.Run.Waiting == "" {
 		a.log.Info("Started", "attempt", claim.Run.Attempt, "worker", q.worker)
+		q.config.Log.Info("Run started", "run", claim.Run.ID, "pipeline", claim.Run.Pipeline, "attempt", claim.Run.Attempt)
 	}
 	a.settling.Store(claim.InDoubt)
 	end := a.supervise(lasting, ctx.Done())
@@ -290,12 +291,21 @@ func (a *attempt) record(ctx context.Context, end ending) error {
 
 // release frees a lease and gives the pipeline's next attempt or run its job, in one transaction.
 func (q *Queue) release(ctx context.Context, db *store.Store, writer connector.Writer, end ending) error {
-	return db.InTx(ctx, func(tx *store.Store) error {
-		if err := tx.Release(ctx, writer, func(claim store.Claim) store.Outcome { return q.config.decide(claim, end) }); err != nil {
+	var run api.Run
+	var outcome store.Outcome
+	err := db.InTx(ctx, func(tx *store.Store) error {
+		if err := tx.Release(ctx, writer, func(claim store.Claim) store.Outcome {
+			run, outcome = claim.Run, q.config.decide(claim, end)
+			return outcome
+		}); err != nil {
 			return err
 		}
 		return q.dispatch(ctx, tx, writer.Pipeline)
 	})
+	if err == nil {
+		q.logOutcome(ctx, run, outcome)
+	}
+	return err
 }
 
 // contain turns a panic into an error, so that one connector's bug does not end every run.

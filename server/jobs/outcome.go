@@ -167,7 +167,7 @@ func stalled(step string, limit time.Duration) error {
 		origin = connector.InSource
 	}
 	return &connector.Error{
-		Origin: origin, Err: fmt.Errorf("the run stalled: it made no progress for %s in step %q", limit, cmp.Or(step, "prepare")),
+		Origin: origin, Err: fmt.Errorf("%s: it made no progress for %s in step %q", store.StallText, limit, cmp.Or(step, "prepare")),
 		Advice: "Look for a call that hangs in the source or the destination (in SAP: transaction SM50), then run the pipeline again.",
 	}
 }

@@ -98,6 +98,7 @@ func register(router chi.Router, svc *service.Service, log *slog.Logger) *huma.O
 		{"Pipelines", pipelineOperations},
 		{"Versions", versionOperations},
 		{"Runs", runOperations},
+		{"Monitoring", monitoringOperations},
 		{"Configuration", configOperations},
 		{"Tokens", tokenOperations},
 		{"Audit", auditOperations},

@@ -11,7 +11,7 @@ import (
 )
 
 // differences compares two specs setting by setting, under the names that the YAML file uses.
-func differences[Spec api.PipelineSpec | api.ConnectionSpec](before, after Spec) []api.Difference {
+func differences[Spec api.PipelineSpec | api.ConnectionSpec | api.ChannelSettings](before, after Spec) []api.Difference {
 	was, is := settingsOf(before), settingsOf(after)
 	all := maps.Clone(was)
 	maps.Copy(all, is)
@@ -25,7 +25,7 @@ func differences[Spec api.PipelineSpec | api.ConnectionSpec](before, after Spec)
 }
 
 // settingsOf goes through JSON, so that no field that a spec gains can be missed.
-func settingsOf[Spec api.PipelineSpec | api.ConnectionSpec](spec Spec) map[string]string {
+func settingsOf[Spec api.PipelineSpec | api.ConnectionSpec | api.ChannelSettings](spec Spec) map[string]string {
 	settings := map[string]string{}
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)

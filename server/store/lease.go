@@ -252,5 +252,8 @@ func (s *Store) followUp(ctx context.Context, claim Claim, o Outcome) error {
 	if err := s.AppendLog(ctx, claim.Run.ID, o.Log); err != nil || !o.Status.Ended() {
 		return err
 	}
+	if err := s.addToTotals(ctx, claim.Run, o.Status, o.receipt()); err != nil {
+		return err
+	}
 	return s.countEnding(ctx, claim.Run, o)
 }

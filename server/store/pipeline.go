@@ -145,7 +145,7 @@ func (s *Store) PipelineID(ctx context.Context, name string) (string, error) {
 // DeletePipeline removes a pipeline with its runs, unless one of them has not ended.
 func (s *Store) DeletePipeline(ctx context.Context, name string) error {
 	return s.whileIdle(ctx, name, func(tx *Store) error {
-		_, err := tx.db.Exec(ctx, `DELETE FROM pipelines WHERE name = $1`, name)
+		_, err := tx.db.Exec(ctx, `WITH gone AS (DELETE FROM pipelines WHERE name = $1 RETURNING id) INSERT INTO deleted_pipelines (id) SELECT id FROM gone`, name)
 		return err
 	})
 }

@@ -67,7 +67,7 @@ func (s *Store) AdoptRejected(ctx context.Context, w connector.Writer, from stri
 	// Several runs may have tried to finish one load, and the last of them has its rows.
 	_, err := s.db.Exec(ctx, `
 		WITH l AS (SELECT run_id FROM leases WHERE `+held+` FOR UPDATE)
-		UPDATE rejections j SET run_id = l.run_id, resent_by = NULL FROM l WHERE j.pipeline_id = $1 AND j.writer = $3 AND j.run_id <> l.run_id`, w.PipelineID, w.Epoch, from)
+		UPDATE rejections j SET run_id = l.run_id, resent_by = NULL, overtaken = false FROM l WHERE j.pipeline_id = $1 AND j.writer = $3 AND j.run_id <> l.run_id`, w.PipelineID, w.Epoch, from)
 	return err
 }
 
@@ -118,7 +118,7 @@ func (s *Store) Rejection(ctx context.Context, run, asking int64) (r Rejection, 
 	err = s.db.QueryRow(ctx, `
 		SELECT schema, (SELECT coalesce(sum(rows), 0) FROM rejected_rows WHERE run_id = $1 AND `+committedPiece+`),
 			coalesce((SELECT id FROM runs WHERE id = j.resent_by AND (`+isOpen+` OR receipt IS NOT NULL)), 0),
-			EXISTS (SELECT FROM runs WHERE pipeline_id = j.pipeline_id AND id > $1 AND id <> $2 AND NOT `+isDry+`
+			j.overtaken OR EXISTS (SELECT FROM runs WHERE pipeline_id = j.pipeline_id AND id > $1 AND id <> $2 AND NOT `+isDry+`
 				AND (`+isOpen+` OR (progress->>'written')::bigint > 0 OR (receipt->>'written')::bigint > 0))
 		FROM rejections j WHERE run_id = $1 AND NOT EXISTS (SELECT FROM runs WHERE id = $1 AND `+isOpen+`)`,
 		run, asking).Scan(&r.Schema, &r.Rows, &r.ResentBy, &r.Overtaken)

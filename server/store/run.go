@@ -162,7 +162,7 @@ func (s *Store) CancelRun(ctx context.Context, id int64) (run api.Run, err error
 			return err
 		}
 		// A run whose commit is in doubt needs a worker to find out how it ended, and at once.
-		changed, err := tx.db.Exec(ctx, `
+		open, err := tx.db.Exec(ctx, `
 			UPDATE runs SET retry_at = NULL, waiting = '',
 				cancelling = status = 'running' OR in_doubt,
 				ended_at = CASE WHEN status = 'queued' AND NOT in_doubt THEN now() END,
@@ -171,13 +171,18 @@ func (s *Store) CancelRun(ctx context.Context, id int64) (run api.Run, err error
 		if err != nil {
 			return err
 		}
-		if run, err = tx.Run(ctx, id); err == nil && run.Status.Ended() && run.Status != api.RunCancelled {
+		switch run, err = tx.Run(ctx, id); {
+		case err != nil || !run.Status.Ended():
+			return err
+		case run.Status != api.RunCancelled:
 			return conflict("run %d has already %s", id, run.Status)
-		}
-		if err == nil && changed.RowsAffected() > 0 && run.Status.Ended() {
+		case open.RowsAffected() > 0:
+			if err := tx.addToTotals(ctx, run, run.Status, nil); err != nil {
+				return err
+			}
 			return tx.auditEnding(ctx, run, Outcome{Status: run.Status})
 		}
-		return err
+		return nil
 	})
 	return run, err
 }

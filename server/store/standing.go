@@ -37,7 +37,7 @@ func (s *Store) standings(ctx context.Context, names []string) ([]api.PipelineSt
 		}
 		return p, err
 	}, `SELECT p.name, s.rule IS NOT NULL, s.due_at, `+bothBlackouts+`, c.summary,
-			coalesce((SELECT status`+ownRuns+`AND status IN ('succeeded', 'failed') AND options->>'resend' IS NULL`+newestRun+`), ''),
+			coalesce((SELECT status`+ownRuns+isDecided+newestRun+`), ''),
 			coalesce(r.status, ''), coalesce(r.status = 'queued' AND r.waiting = '' AND r.queued_at < now() - $2::interval, false)
 		FROM pipelines p`+withSystems+`
 		LEFT JOIN schedules s ON s.pipeline_id = p.id LEFT JOIN checkpoints c ON c.pipeline_id = p.id

@@ -8,6 +8,7 @@ const ring = "M3 12a9 9 0 1 0 18 0a9 9 0 1 0-18 0"
 // The icons.
 const (
 	Alert    Icon = "M12 4 2.5 20h19zM12 10v4m0 3v.01"
+	Bell     Icon = "M4 17h16l-2-3v-4a6 6 0 0 0-12 0v4zM10 20.5h4"
 	Book     Icon = "M5 19V5a2 2 0 0 1 2-2h12v14H7a2 2 0 0 0 0 4h12M9 7h6"
 	Clock    Icon = ring + "M12 7v5l3 2"
 	Close    Icon = "M6 6l12 12M18 6 6 18"
@@ -28,6 +29,7 @@ const (
 	Plug     Icon = "M9 3v5m6-5v5M6 8h12v3a6 6 0 0 1-12 0zM12 17v4"
 	Plus     Icon = "M12 5v14M5 12h14"
 	Pulse    Icon = "M3 12h4l3-8 4 16 3-8h4"
+	Rack     Icon = "M4 4h16v7H4zM4 13h16v7H4zM8 7.5v.01M8 16.5v.01"
 	Refresh  Icon = "M20 12a8 8 0 1 1-2.5-5.8L20 8.5M20 3.5v5h-5"
 	Right    Icon = "M9 6l6 6-6 6"
 	Search   Icon = "M4 11a7 7 0 1 0 14 0a7 7 0 1 0-14 0M16 16l5 5"

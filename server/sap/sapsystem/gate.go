@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/spile-hq/spile/server/connector"
 	"github.com/spile-hq/spile/server/sap"
@@ -28,11 +29,12 @@ func placesOf(address *sap.Address, group string) string {
 }
 
 // Limit runs one exchange with SAP in one of the system's places. Calls through [System.RFC] do this already.
-func (s *System) Limit(ctx context.Context, run func() error) error {
+func (s *System) Limit(ctx context.Context, run func() error) (err error) {
 	key, limit := s.places, s.maxCalls
 	if connector.IsInteractive(ctx) {
 		key, limit = key+" interactive", interactiveCalls
 	}
+	asked := time.Now()
 	release, err := s.gate.Acquire(ctx, key, limit)
 	if err != nil {
 		return err
@@ -42,6 +44,10 @@ func (s *System) Limit(ctx context.Context, run func() error) error {
 		return err
 	}
 	defer connector.Pulse(ctx)
+	if s.watch != nil && s.name != "" {
+		done := s.watch(s.name, time.Since(asked))
+		defer func() { done(err) }()
+	}
 	return run()
 }
 

@@ -83,6 +83,7 @@ type System struct {
 	allowed  permissions
 	masking  connector.Masking
 	gate     connector.Gate
+	watch    connector.CallWatch
 
 	registration registered.Config
 }
@@ -97,6 +98,7 @@ func Open(connection connector.Connection) (*System, error) {
 		return nil, connector.Invalid("a connection with masking rules cannot record its calls, since a recording holds the values as SAP sends them")
 	}
 	s := &System{name: connection.Name, masking: connection.Masking, maxCalls: options.Int("max_calls"), gate: connection.Host.Gate, workDir: connection.Host.WorkDir}
+	s.watch = connection.Host.WatchCall
 	if s.gate == nil {
 		s.gate = &localGate{}
 	}

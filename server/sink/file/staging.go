@@ -36,10 +36,14 @@ type staging struct {
 }
 
 func newStaging(store Store, t target, writer connector.Writer) staging {
-	sum := sha256.Sum256([]byte(writer.PipelineID))
-	s := staging{store: store, target: t, owner: hex.EncodeToString(sum[:6]), epoch: writer.Epoch}
+	s := staging{store: store, target: t, owner: ownerOf(writer.PipelineID), epoch: writer.Epoch}
 	s.name = fmt.Sprintf("%s%s-%d-%s", t.stagingPrefix(), s.owner, s.epoch, randomHex())
 	return s
+}
+
+func ownerOf(pipelineID string) string {
+	sum := sha256.Sum256([]byte(pipelineID))
+	return hex.EncodeToString(sum[:6])
 }
 
 func randomHex() string {

@@ -17,7 +17,7 @@ import (
 
 // System is the kind of connection that reaches a folder.
 var System = connector.SystemKind{
-	Name: "file", Title: "Files", Schemes: []string{"file"}, Example: "file:///exports", Open: openFolder,
+	Name: "file", Title: "Files", Schemes: []string{"file"}, Example: "file:///exports", Open: openFolder, Tidy: tidy,
 }
 
 // Kind is the sink for a [System].
