@@ -61,13 +61,39 @@ func (c SealedChannel) Open() (api.ChannelInput, error) {
 	return api.ChannelInput{URL: secrets["url"], Secret: secrets["secret"], ChannelSettings: c.ChannelSettings}, nil
 }
 
+func (s *Store) sealChannel(ctx context.Context, name, address string, input api.ChannelInput) ([]byte, error) {
+	return s.sealSecrets(ctx, Secrets{"url": input.URL, "secret": input.Secret}, channelOwner(name), address)
+}
+
+func (s *Store) resealChannels(ctx context.Context, rotation *Rotation) error {
+	channels, err := list(ctx, s.db, s.scanSealedChannel, `SELECT `+sealedChannelColumns+` FROM alert_channels c ORDER BY name FOR NO KEY UPDATE`)
+	if err != nil {
+		return err
+	}
+	for _, c := range channels {
+		input, err := c.Open()
+		if err != nil {
+			rotation.Unreadable = append(rotation.Unreadable, channelOwner(c.Name))
+			continue
+		}
+		sealed, err := s.sealChannel(ctx, c.Name, c.Address, input)
+		if err != nil {
+			return err
+		}
+		if _, err := s.db.Exec(ctx, `UPDATE alert_channels SET secrets = $2 WHERE id = $1`, c.id, sealed); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // SaveChannel adds or replaces a channel. A new one is told of the open alerts, and a changed one is tried at once.
 func (s *Store) SaveChannel(ctx context.Context, name, kind, address string, input api.ChannelInput) (saved api.Channel, err error) {
-	sealed, err := s.key.seal(Secrets{"url": input.URL, "secret": input.Secret}, channelOwner(name), address)
-	if err != nil {
-		return saved, err
-	}
 	err = s.InTx(ctx, func(tx *Store) error {
+		sealed, err := tx.sealChannel(ctx, name, address, input)
+		if err != nil {
+			return err
+		}
 		if err := tx.lockEpisodes(ctx); err != nil {
 			return err
 		}

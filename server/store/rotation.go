@@ -105,7 +105,7 @@ type Rotation struct {
 	KeyID string
 	// Resealed counts the connections whose secrets were encrypted anew.
 	Resealed int
-	// Unreadable names the connections whose secrets must be entered again.
+	// Unreadable names the connections and alert channels whose secrets must be entered again.
 	Unreadable []string
 }
 
@@ -178,5 +178,5 @@ func (s *Store) reseal(ctx context.Context, rotation *Rotation) error {
 		}
 		rotation.Resealed++
 	}
-	return nil
+	return s.resealChannels(ctx, rotation)
 }
