@@ -31,7 +31,7 @@ func (s *Server) logRequests(next http.Handler) http.Handler {
 				level = slog.LevelDebug
 			}
 			s.log.Log(r.Context(), level, "Request", "method", r.Method[:min(len(r.Method), len(http.MethodOptions))], "route", route,
-				"status", status, "bytes", reply.BytesWritten(), "ms", took.Milliseconds(), "remote", auth.Client(r.Context()))
+				"status", status, "bytes", reply.BytesWritten(), "ms", took.Milliseconds(), "remote", auth.Client(r.Context()).String())
 		}()
 		next.ServeHTTP(reply, r)
 	})
