@@ -61,8 +61,6 @@ type Config struct {
 	Log *slog.Logger
 	// RequestLevel is the level at which requests are logged. Default: info.
 	RequestLevel slog.Level
-	// Version is shown on the workers page and in the metrics.
-	Version string
 	// Keep says when old data is deleted.
 	Keep retention.Policy
 }

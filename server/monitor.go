@@ -23,7 +23,7 @@ const (
 // openMonitoring comes before the queue, which lends the metrics to every system.
 func (s *Server) openMonitoring(context.Context) error {
 	s.self = store.Presence{
-		Instance: rand.Text(), Role: string(cmp.Or(s.config.Role, All)), Version: cmp.Or(s.config.Version, "unknown"),
+		Instance: rand.Text(), Role: string(cmp.Or(s.config.Role, All)), Version: Version(),
 		URL: strings.TrimSuffix(s.config.Auth.PublicURL, "/"), StartedAt: time.Now(),
 	}
 	if s.self.URL == "" && s.config.Role != Worker {

@@ -36,7 +36,7 @@ func (f serverFlags) config(folder string, std streams) server.Config {
 	return server.Config{
 		Registry: registry, Listen: f.Listen, DataDir: f.DataDir, FilesRoot: f.FilesRoot,
 		Workers: f.Workers, Lease: f.Lease, StallAfter: f.StallAfter, RetryAfter: f.RetryAfter, SDKBridge: f.SDKBridge, SNCLibrary: f.SNCLib,
-		AdminToken: os.Getenv("SPILE_ADMIN_TOKEN"), Log: f.logger(std.err), Keep: f.policy(), Version: version(),
+		AdminToken: os.Getenv("SPILE_ADMIN_TOKEN"), Log: f.logger(std.err), Keep: f.policy(),
 	}
 }
 
