@@ -23,6 +23,7 @@ spec:
         - name: spile
           image: spile
           env:
+            - {name: SPILE_LOG_FORMAT, value: json}
             - {name: SPILE_DRAIN, value: 20s}
             - name: SPILE_DATABASE_URL
               valueFrom: {secretKeyRef: {name: spile, key: SPILE_DATABASE_URL}}
