@@ -230,9 +230,14 @@ func TestProcessesStartTogetherOnAnEmptyDatabaseAndShareTheirFiles(t *testing.T)
 	elsewhere := t.TempDir()
 	stranger := serve(elsewhere, "--role=worker")
 	require.Equal(t, 1, stranger.Wait())
-	for _, reason := range []string{"master key", "is not the work folder", "is not the files folder"} {
-		require.Contains(t, stranger.Output(), reason)
-	}
+	require.Contains(t, stranger.Output(), "master key")
+	key, err := os.ReadFile(filepath.Join(home, "master.key"))
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(filepath.Join(elsewhere, "master.key"), key, 0o600))
+	stranger = serve(elsewhere, "--role=worker")
+	require.Equal(t, 1, stranger.Wait())
+	require.Contains(t, stranger.Output(), "is not the work folder")
+	require.Contains(t, stranger.Output(), "is not the files folder")
 	for _, process := range processes {
 		process.Await("Spile is running")
 		process.Stop()
