@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/spile-hq/spile/api"
@@ -226,10 +227,10 @@ func TestNoPlantedSecretGetsOut(t *testing.T) {
 	// The search does reach each of these places: it finds what is no secret there.
 	found := strings.Join(p.search(map[string]string{"city": "Basel", "pipeline": "rejecting", "tracing": "RFC field", "function": "RFC_READ_TABLE"}), "\n")
 	for _, want := range []string{
-		"city in response POST /api/v1/", "city in response GET /object/preview", "city in file /files/rejecting/", "pipeline in table audit",
+		"city in response POST /api/v1/", "city in response GET /object/preview", "city in file /files/_rejecting.rejected", "pipeline in table audit",
 		"pipeline in response GET /api/v1/config", "pipeline in server log", "tracing in trace", "function in file /files/recording/",
 	} {
-		require.Contains(t, found, want)
+		assert.True(t, strings.Contains(found, want), want)
 	}
 	// And it fails once a value does get out.
 	require.True(t, p.connect("open", api.ConnectionSpec{URL: p.SAP.URL, Password: password, Description: password, Options: api.Options{"record": "open"}}))
@@ -237,6 +238,6 @@ func TestNoPlantedSecretGetsOut(t *testing.T) {
 	p.collectStored()
 	found = strings.Join(p.search(secrets), "\n")
 	for _, want := range []string{"password in table connections", "password in table audit", "masked name in response", "masked name in file /files/open/", "hashed key in table runs"} {
-		require.Contains(t, found, want)
+		assert.True(t, strings.Contains(found, want), want)
 	}
 }

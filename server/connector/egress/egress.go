@@ -54,7 +54,7 @@ func Transport(encryption *tls.Config) *http.Transport {
 
 // Client returns a client that follows no redirect, since credentials go only where a connection says.
 func Client(transport http.RoundTripper) *http.Client {
-	return &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	return &http.Client{Transport: scrubbing{transport}, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 }
 
 // CheckHost refuses a host without a port by its spelling alone. It is for hosts that a program

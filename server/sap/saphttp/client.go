@@ -171,7 +171,6 @@ func (c *Client) presenting(request *http.Request) (*http.Response, error) {
 	if err := c.refusal(response); err != nil {
 		return nil, errors.Join(err, response.Body.Close())
 	}
-	Scrub(response, request)
 	return response, nil
 }
 
