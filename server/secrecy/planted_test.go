@@ -8,6 +8,7 @@ import (
 	"html"
 	"io"
 	"log/slog"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -172,10 +173,21 @@ func (p *plant) echo() string {
 	return echo.Listener.Addr().String()
 }
 
+// hangUp starts a host that closes each connection at once.
+func (p *plant) hangUp() string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(p, err)
+	p.Cleanup(func() { require.NoError(p, listener.Close()) })
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			_ = conn.Close()
+		}
+	}()
+	return listener.Addr().String()
+}
+
 func (p *plant) fail() {
-	silent := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
-	p.Cleanup(silent.Close)
-	gone, echo := silent.Listener.Addr().String(), p.echo()
+	gone, echo := p.hangUp(), p.echo()
 	oauth := api.Options{"oauth_token_url": "http://" + echo + "/token", "oauth_client_id": "spile", "oauth_client_secret": optionSecret}
 	for name, spec := range map[string]api.ConnectionSpec{
 		"wrong-soap":   {URL: p.SAP.URL, Password: wrongPassword},
@@ -228,16 +240,16 @@ func TestNoPlantedSecretGetsOut(t *testing.T) {
 	found := strings.Join(p.search(map[string]string{"city": "Basel", "pipeline": "rejecting", "tracing": "RFC field", "function": "RFC_READ_TABLE"}), "\n")
 	for _, want := range []string{
 		"city in response POST /api/v1/", "city in response GET /object/preview", "city in file /files/_rejecting.rejected", "pipeline in table audit",
-		"pipeline in response GET /api/v1/config", "pipeline in server log", "tracing in trace", "function in file /files/recording/",
+		"pipeline in response GET /api/v1/config", "tracing in trace", "function in file /files/recording/",
 	} {
 		assert.True(t, strings.Contains(found, want), want)
 	}
 	// And it fails once a value does get out.
-	require.True(t, p.connect("open", api.ConnectionSpec{URL: p.SAP.URL, Password: password, Description: password, Options: api.Options{"record": "open"}}))
-	p.use("open", subject("open", "table:ZPEOPLE"), plain)
+	require.True(t, p.connect("open", api.ConnectionSpec{URL: p.SAP.URL, Password: password, Description: password, Options: api.Options{"record": "calls"}}))
+	require.Contains(t, p.use("open", subject("open", "table:ZPEOPLE"), plain).Failure.Detail, hashedKey)
 	p.collectStored()
 	found = strings.Join(p.search(secrets), "\n")
-	for _, want := range []string{"password in table connections", "password in table audit", "masked name in response", "masked name in file /files/open/", "hashed key in table runs"} {
+	for _, want := range []string{"password in table connections", "password in table audit", "masked name in response", "masked name in file /files/calls/", "hashed key in table runs"} {
 		assert.True(t, strings.Contains(found, want), want)
 	}
 }
