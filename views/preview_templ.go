@@ -25,7 +25,7 @@ import (
 func filterExample(fields []api.Field) string {
 	name := "FIELD"
 	for _, field := range fields {
-		if field.Kind == "text" && (field.Key || name == "FIELD") {
+		if field.Kind == "text" && field.Masked == "" && (field.Key || name == "FIELD") {
 			name = field.Name
 		}
 	}

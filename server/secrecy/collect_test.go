@@ -2,6 +2,7 @@ package secrecy_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"html"
 	"io"
@@ -121,7 +122,7 @@ func (p *plant) collectStored() {
 		require.NoError(p, err)
 		return values
 	}
-	for _, table := range texts(`SELECT relid::regclass::text FROM pg_stat_user_tables`) {
+	for _, table := range texts(`SELECT relid::regclass::text FROM pg_stat_user_tables WHERE NOT starts_with(schemaname, 'pg_temp')`) {
 		p.add("table "+table, []byte(strings.Join(texts(`SELECT whole::text FROM `+table+` whole`), "\n")))
 	}
 	require.NoError(p, filepath.WalkDir(p.Config.DataDir, func(path string, entry fs.DirEntry, err error) error {
@@ -129,6 +130,9 @@ func (p *plant) collectStored() {
 			return err
 		}
 		content, err := os.ReadFile(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil // The server is still at work.
+		}
 		p.add("file "+strings.TrimPrefix(path, p.Config.DataDir), content)
 		return err
 	}))
