@@ -52,5 +52,7 @@ interop: tools
 soak: tools
 	go test -tags interop,soak -count=1 -timeout 3h -run Soak -v ./server/interop/...
 
+# BENCH_SCALE=0.01 makes every size a hundredth, and then judges no target.
 bench: tools
-	go test -tags bench -count=1 -timeout 2h -p 1 -v -bench . ./server/bench/...
+	rm -f bin/bench.md
+	go test -tags bench -count=1 -timeout 1h -p 1 -v ./server/bench/...; status=$$?; cat bin/bench.md; exit $$status

@@ -4,21 +4,22 @@ package contest
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/spile-hq/spile/server/interop/outside"
 	"github.com/spile-hq/spile/server/sandbox/sandboxtest"
 )
 
 // WriteJob returns the path of what a Python peer is told: a table's columns (all, if nil), TCURX,
-// and the replies that hold the rows.
-func WriteJob(t *testing.T, sap *sandboxtest.Sandbox, table string, columns, pages []string) string {
+// and the files of the replies that hold the rows, which are XML or JSON.
+func WriteJob(t *testing.T, sap *sandboxtest.Sandbox, table string, columns, pages []string, isJSON bool) string {
 	type field struct {
 		Name     string `json:"name"`
 		Kind     string `json:"kind"`
@@ -31,7 +32,8 @@ func WriteJob(t *testing.T, sap *sandboxtest.Sandbox, table string, columns, pag
 		Fields []field        `json:"fields"`
 		TCURX  map[string]int `json:"tcurx"`
 		Pages  []string       `json:"pages"`
-	}{TCURX: map[string]int{}, Pages: pages}
+		JSON   bool           `json:"json"`
+	}{TCURX: map[string]int{}, Pages: pages, JSON: isJSON}
 	for i, f := range sap.Table(table).Type.Fields {
 		if columns != nil && !slices.Contains(columns, f.Name) {
 			continue
@@ -54,15 +56,9 @@ func WriteJob(t *testing.T, sap *sandboxtest.Sandbox, table string, columns, pag
 	return path
 }
 
-// DescribeJob is [WriteJob] for a whole table that was read through a replay with RFC_READ_TABLE.
-func DescribeJob(t *testing.T, sap *sandboxtest.Sandbox, table string, replay *Replay) string {
-	var pages []string
-	fields := sap.Table(table).Type.Fields
-	lastField := ">" + fields[len(fields)-1].Name + "<"
-	for _, exchange := range replay.Exchanges() {
-		if strings.Contains(exchange.Request, lastField) && !strings.Contains(exchange.Request, "<NO_DATA>X") {
-			pages = append(pages, exchange.URL)
-		}
-	}
-	return WriteJob(t, sap, table, nil, pages)
+// RequireSameRows fails unless Spile's Parquet file has so many rows, and the peer's the same ones.
+func RequireSameRows(t *testing.T, job string, rows int, ours, theirs string) {
+	t.Helper()
+	compared := outside.Python(t, peerPath(t, "compare.py"), job, ours, theirs)
+	require.Equal(t, fmt.Sprintln(rows, 0), string(compared), "rows, and rows that differ")
 }

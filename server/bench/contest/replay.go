@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -19,7 +18,7 @@ import (
 // Replay stands in front of a server. It keeps each reply on disk and answers the same request from
 // there the next time, so that the server behind it is not what is measured.
 type Replay struct {
-	// URL is http://host. It also serves each reply at its Exchange.URL, for peers.
+	// URL is http://host.
 	URL string
 
 	t           *testing.T
@@ -33,23 +32,18 @@ type Replay struct {
 type Exchange struct {
 	// Request is the method, the path with its query, and the body.
 	Request string
-	URL     string
-	Bytes   int64
+	// Path is the file that holds the reply's body.
+	Path string
 
-	path   string
+	bytes  int64
 	status int
 	header http.Header
 }
 
-const keptPrefix = "/kept/"
-
 // StartReplay starts a replay of the server at origin.
 func StartReplay(t *testing.T, origin string) *Replay {
 	r := &Replay{t: t, origin: origin, dir: t.TempDir(), byRequest: map[string]*Exchange{}}
-	routes := http.NewServeMux()
-	routes.Handle(keptPrefix, http.StripPrefix(keptPrefix, http.FileServer(http.Dir(r.dir))))
-	routes.HandleFunc("/", r.answer)
-	server := httptest.NewServer(routes)
+	server := httptest.NewServer(http.HandlerFunc(r.answer))
 	t.Cleanup(server.Close)
 	r.URL = server.URL
 	return r
@@ -71,7 +65,7 @@ func (r *Replay) answer(w http.ResponseWriter, request *http.Request) {
 	exchange, err := r.exchange(request)
 	var file *os.File
 	if err == nil {
-		file, err = os.Open(exchange.path)
+		file, err = os.Open(exchange.Path)
 	}
 	if err != nil {
 		r.t.Errorf("replay: %v", err)
@@ -80,7 +74,7 @@ func (r *Replay) answer(w http.ResponseWriter, request *http.Request) {
 	}
 	defer file.Close()
 	maps.Copy(w.Header(), exchange.header)
-	w.Header().Set("Content-Length", fmt.Sprint(exchange.Bytes))
+	w.Header().Set("Content-Length", fmt.Sprint(exchange.bytes))
 	w.WriteHeader(exchange.status)
 	_, _ = io.Copy(w, file) // A client that leaves reports that itself.
 }
@@ -117,8 +111,8 @@ func (r *Replay) keep(key string, reply *http.Response) (*Exchange, error) {
 		return nil, err
 	}
 	defer file.Close()
-	exchange := &Exchange{Request: key, URL: r.URL + keptPrefix + filepath.Base(file.Name()), path: file.Name(), status: reply.StatusCode, header: reply.Header}
-	if exchange.Bytes, err = io.Copy(file, reply.Body); err != nil {
+	exchange := &Exchange{Request: key, Path: file.Name(), status: reply.StatusCode, header: reply.Header}
+	if exchange.bytes, err = io.Copy(file, reply.Body); err != nil {
 		return nil, err
 	}
 	r.mu.Lock()

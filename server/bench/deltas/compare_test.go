@@ -9,12 +9,12 @@ import (
 	"log/slog"
 	"runtime"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/batch"
+	"github.com/spile-hq/spile/server/bench/contest"
 	"github.com/spile-hq/spile/server/connector"
 	"github.com/spile-hq/spile/server/connector/memorytest"
 	"github.com/spile-hq/spile/server/engine/delta"
@@ -66,8 +66,9 @@ func table(rows int, version *int64) *memorytest.Source {
 }
 
 func TestCompareInFlatMemory(t *testing.T) {
-	for _, rows := range []int{1_000_000, 8_000_000} {
-		t.Run(fmt.Sprint(rows), func(t *testing.T) {
+	for _, millions := range []int{1, 4} {
+		t.Run(fmt.Sprint(millions, " million"), func(t *testing.T) {
+			rows := contest.Scaled(millions*1_000_000/pageRows) * pageRows
 			var epoch int64
 			source, out := table(rows, &epoch), new(counter)
 			names := source.Schema.Names()
@@ -86,11 +87,12 @@ func TestCompareInFlatMemory(t *testing.T) {
 				out.measure()
 			}
 			run()
-			start := time.Now()
-			run()
-			t.Logf("%.0f rows/s, %d MB of heap", float64(rows)/time.Since(start).Seconds(), out.peak>>20)
+			result := contest.InProcess(t, run)
+			result.PeakMB = int(out.peak >> 20)
 			require.EqualValues(t, rows/1000, out.rows)
-			require.Less(t, out.peak, uint64(128<<20))
+			contest.Report(t, contest.Line{
+				Part: contest.Component, Work: fmt.Sprintf("Delta by comparing, %d million rows of 20 numbers (heap)", millions), Rows: rows, Result: result, MemoryMB: 128,
+			})
 		})
 	}
 }

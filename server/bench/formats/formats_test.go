@@ -6,16 +6,14 @@ package formats_test
 import (
 	"fmt"
 	"math/rand/v2"
-	"runtime"
-	"syscall"
 	"testing"
-	"time"
 
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/stretchr/testify/require"
 
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/batch"
+	"github.com/spile-hq/spile/server/bench/contest"
 	"github.com/spile-hq/spile/server/connector"
 	"github.com/spile-hq/spile/server/sink/file"
 	"github.com/spile-hq/spile/server/sink/sinktest"
@@ -61,51 +59,38 @@ func ledger(columns int) []*batch.Batch {
 	return batches
 }
 
-func cpuTime(t *testing.T) time.Duration {
-	var usage syscall.Rusage
-	require.NoError(t, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-}
-
-func measure(t *testing.T, batches []*batch.Batch, rows int, options api.Options) {
+func measure(t *testing.T, work string, batches []*batch.Batch, rows int, options api.Options) {
 	registry := connector.Registry{Systems: []connector.SystemKind{file.System}, Sinks: []connector.SinkKind{file.Kind}}
 	link, err := registry.Open(connector.Settings{URL: "file:///"}, connector.Host{FilesRoot: t.TempDir()})
 	require.NoError(t, err)
 	sink, target, err := link.Target(api.To{Object: "file:ledger", Options: options})
 	require.NoError(t, err)
-	runtime.GC()
-	start, startCPU := time.Now(), cpuTime(t)
-	load := sinktest.Open(t, sink, sinktest.NewPipeline("bench").Lease(target)).Write(batches[0].Schema, nil).Load
-	var written int64
-	var peak uint64
-	for n := 0; written < int64(rows); n++ {
-		b := batches[n%len(batches)]
-		require.NoError(t, load.Write(t.Context(), b))
-		written += int64(b.Len())
-		var memory runtime.MemStats
-		runtime.ReadMemStats(&memory)
-		peak = max(peak, memory.HeapInuse)
-	}
-	staged, err := load.Stage(t.Context())
-	require.NoError(t, err)
-	require.Equal(t, written, staged.ReadBack.Rows)
-	require.NoError(t, load.Commit(t.Context(), connector.Checkpoint{}))
-	require.NoError(t, load.(connector.Verifier).Verify(t.Context()))
-	var size int64
-	for _, file := range staged.Files {
-		size += file.Bytes
-	}
-	t.Logf("%d rows: %.2f s, %.2f s of CPU, %d MB in %d files, heap up to %d MB with the input",
-		written, time.Since(start).Seconds(), (cpuTime(t) - startCPU).Seconds(), size>>20, len(staged.Files)-1, peak>>20)
+	written := 0
+	result := contest.InProcess(t, func() {
+		load := sinktest.Open(t, sink, sinktest.NewPipeline("bench").Lease(target)).Write(batches[0].Schema, nil).Load
+		for n := 0; written < contest.Scaled(rows); n++ {
+			b := batches[n%len(batches)]
+			require.NoError(t, load.Write(t.Context(), b))
+			written += b.Len()
+		}
+		staged, err := load.Stage(t.Context())
+		require.NoError(t, err)
+		require.EqualValues(t, written, staged.ReadBack.Rows)
+		require.NoError(t, load.Commit(t.Context(), connector.Checkpoint{}))
+		require.NoError(t, load.(connector.Verifier).Verify(t.Context()))
+	})
+	contest.Report(t, contest.Line{Part: contest.Component, Work: "File sink alone, " + work, Rows: written, Result: result})
 }
 
 func TestFileSink(t *testing.T) {
-	narrow, wide := ledger(30), ledger(500)
+	typical := ledger(30)
 	for _, name := range []string{"parquet", "csv", "jsonl", "avro", "arrow"} {
-		t.Run(name, func(t *testing.T) { measure(t, narrow, 2_000_000, api.Options{"format": name}) })
+		t.Run(name, func(t *testing.T) { measure(t, name, typical, 1_000_000, api.Options{"format": name}) })
 	}
-	t.Run("500 columns", func(t *testing.T) { measure(t, wide, 100_000, api.Options{"format": "parquet"}) })
+	t.Run("500 columns", func(t *testing.T) {
+		measure(t, "parquet, 500 columns", ledger(500), 50_000, api.Options{"format": "parquet"})
+	})
 	t.Run("256 partitions", func(t *testing.T) {
-		measure(t, narrow, 2_000_000, api.Options{"format": "parquet", "partition_by": "F0003"})
+		measure(t, "parquet, 256 partitions", typical, 1_000_000, api.Options{"format": "parquet", "partition_by": "F0003"})
 	})
 }

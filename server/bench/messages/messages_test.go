@@ -11,11 +11,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -24,6 +22,7 @@ import (
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server"
 	"github.com/spile-hq/spile/server/batch"
+	"github.com/spile-hq/spile/server/bench/contest"
 	"github.com/spile-hq/spile/server/connector"
 	"github.com/spile-hq/spile/server/engine"
 	"github.com/spile-hq/spile/server/interop/outside"
@@ -37,14 +36,15 @@ import (
 )
 
 const (
-	messages, items = 403, 125_254
-	repeats         = 3
-	timesLXML       = 10
-	// linear is the most that a row may cost at ten times the size, relative to its cost at one.
-	linear = 1.5
+	repeats   = 3
+	timesLXML = 10
+	// linear is the least share of its speed that a load of ten times the size must keep.
+	linear = 0.67
 )
 
 var (
+	messages, items = contest.Scaled(403), contest.Scaled(125_254)
+
 	headerFields = []string{"id", "customer", "name", "ordered", "currency"}
 	itemFields   = []string{"pos", "material", "description", "quantity", "unit", "amount", "plant", "delivery"}
 )
@@ -80,21 +80,8 @@ func newShop(t *testing.T, scale int) shop {
 	return s
 }
 
-// cpu returns the processor time that work takes in this process.
-func cpu(t *testing.T, work func()) time.Duration {
-	runtime.GC()
-	used := func() time.Duration {
-		var usage syscall.Rusage
-		require.NoError(t, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
-		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-	}
-	before := used()
-	work()
-	return used() - before
-}
-
-// send runs the pipeline in a server, and returns the processor time of that and of the sandbox.
-func (s shop) send(t *testing.T, scale int) time.Duration {
+// send runs the pipeline in a server, and returns the cost of that and of the sandbox.
+func (s shop) send(t *testing.T, scale int) contest.Result {
 	spile := servertest.Start(t, servertest.Options{Config: server.Config{Registry: s.registry}})
 	defer spile.Stop()
 	spile.Indexed()
@@ -109,27 +96,20 @@ func (s shop) send(t *testing.T, scale int) time.Duration {
 	}}, false)
 	require.NoError(t, err)
 	var run api.Run
-	start := time.Now()
-	spent := cpu(t, func() { run = spile.Finish(spile.Client.StartRun(t.Context(), "orders", "")) })
+	spent := contest.InProcess(t, func() { run = spile.Finish(spile.Client.StartRun(t.Context(), "orders", "")) })
 	require.Equal(t, api.RunSucceeded, run.Status, "%+v", run.Failure)
 	require.Len(t, spile.SAP.PlainAdapter().Messages(), messages*scale)
 	require.Equal(t, [2]int{messages * scale, items * scale}, [2]int{received, receivedItems})
-	t.Logf("%d messages with %d items: %.2f s, %.2f s of CPU", received, receivedItems, time.Since(start).Seconds(), spent.Seconds())
-	log, err := spile.Client.RunLog(t.Context(), run.ID, api.Paging{})
-	require.NoError(t, err)
-	for _, line := range log.Items {
-		if strings.Contains(line.Message, "took") {
-			t.Log("  ", line.Message)
-		}
-	}
 	return spent
 }
 
 func TestFromPostgresToTheAdapterInLinearTime(t *testing.T) {
 	once, tenfold := newShop(t, 1).send(t, 1), newShop(t, 10).send(t, 10)
-	growth := tenfold.Seconds() / once.Seconds()
-	t.Logf("ten times the size takes %.1f times the CPU", growth)
-	require.LessOrEqual(t, growth, 10*linear)
+	contest.Report(t, contest.Line{Part: contest.Destination, Work: "XI messages of 310 items, from Postgres", Rows: items, Result: once, Simulator: contest.Included})
+	contest.Report(t, contest.Line{
+		Part: contest.Destination, Work: "XI messages, ten times as many", Rows: 10 * items, Result: tenfold, Simulator: contest.Included,
+		Peer: contest.Peer{Name: "the line above ten times", Wall: 10 * once.Wall, Target: linear},
+	})
 }
 
 func TestRenderingAgainstLXML(t *testing.T) {
@@ -154,16 +134,17 @@ func TestRenderingAgainstLXML(t *testing.T) {
 	}
 	var times []time.Duration
 	for range repeats {
-		times = append(times, cpu(t, func() { render(func(message.Message) error { return nil }) }))
+		times = append(times, contest.InProcess(t, func() { render(func(message.Message) error { return nil }) }).CPU)
 	}
 	var ours []byte
 	render(func(m message.Message) error { ours = append(ours, m.XML...); return nil })
 
 	theirs, seconds := lxml(t, kept.batches)
 	require.Equal(t, sha256.Sum256(theirs), sha256.Sum256(ours), "the messages differ:\n%.600s\n%.600s", theirs, ours)
-	ratio := seconds / slices.Min(times).Seconds()
-	t.Logf("grouping and rendering %d MB: Spile %.3f s, lxml %.3f s of CPU: %.1f times as fast", len(ours)>>20, slices.Min(times).Seconds(), seconds, ratio)
-	require.GreaterOrEqual(t, ratio, float64(timesLXML))
+	contest.Report(t, contest.Line{
+		Part: contest.Component, Work: "Grouping and rendering XI messages (CPU time)", Rows: items, Result: contest.Result{Wall: slices.Min(times)},
+		Peer: contest.Peer{Name: "lxml", Wall: time.Duration(seconds * float64(time.Second)), Target: timesLXML},
+	})
 }
 
 func lxml(t *testing.T, batches []*batch.Batch) (xml []byte, seconds float64) {

@@ -3,7 +3,6 @@
 package openhub_test
 
 import (
-	"flag"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -12,11 +11,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server"
+	"github.com/spile-hq/spile/server/bench/contest"
 	"github.com/spile-hq/spile/server/engine/enginetest"
 	"github.com/spile-hq/spile/server/sandbox"
 	"github.com/spile-hq/spile/server/sandbox/ddic"
@@ -27,7 +26,8 @@ import (
 	"github.com/spile-hq/spile/server/source/sourcetest"
 )
 
-var packages = flag.Int("packages", 1500, "packages of the request that 8 connections read; one connection reads a tenth")
+// packages is the size of the request that 8 connections read. One connection reads a tenth.
+var packages = 10 * contest.Scaled(150)
 
 const (
 	latency     = 200 * time.Millisecond
@@ -76,9 +76,9 @@ func rate(t *testing.T, route string, connections int) float64 {
 		return took.Seconds()
 	}
 	if connections > 1 {
-		return float64(*packages*packageRows) / seconds(*packages)
+		return float64(packages*packageRows) / seconds(packages)
 	}
-	count, fixed := *packages/10, seconds(1)
+	count, fixed := packages/10, seconds(1)
 	return float64(count*packageRows) / (seconds(1+count) - fixed)
 }
 
@@ -94,10 +94,14 @@ func TestEightConnectionsAgainstOne(t *testing.T) {
 		}
 	}
 	runs.Wait()
-	for route, r := range rates {
-		t.Logf("read_with %s, %d packages, %s a call: %.0f rows/s with one connection, %.0f with 8; ratio %.1f (target 7)", route, *packages, latency, r[0], r[1], r[1]/r[0])
-		assert.Positive(t, r[0])
-		assert.GreaterOrEqual(t, r[1]/r[0], 7.0)
+	rows := packages * packageRows
+	at := func(rate float64) time.Duration { return time.Duration(float64(rows) / rate * float64(time.Second)) }
+	for _, route := range []string{"table", "api"} {
+		require.Positive(t, min(rates[route][0], rates[route][1]))
+		contest.Report(t, contest.Line{
+			Part: contest.Source, Work: fmt.Sprintf("Open Hub by %s, 8 connections, %s a call", route, latency), Rows: rows, Simulator: contest.Included,
+			Result: contest.Result{Wall: at(rates[route][1])}, Peer: contest.Peer{Name: "one connection's rate", Wall: at(rates[route][0]), Target: 7},
+		})
 	}
 }
 
@@ -132,11 +136,13 @@ func TestFromNotificationToFirstRecord(t *testing.T) {
 	for _, delay := range []time.Duration{0, latency} {
 		s.SAP.Inject(sandbox.Fault{Latency: delay})
 		var times []time.Duration
-		for range 5 {
+		for range 3 {
 			times = append(times, measure())
 		}
 		slices.Sort(times)
-		t.Logf("from the notification until a reader sees the first record in a file, with %s a call: median %s, slowest %s",
-			delay, times[len(times)/2].Round(time.Millisecond), times[len(times)-1].Round(time.Millisecond))
+		contest.Report(t, contest.Line{
+			Part: contest.Queue, Work: fmt.Sprintf("From an Open Hub notification to its file, %s a call (median)", delay),
+			Result: contest.Result{Wall: times[len(times)/2]}, Simulator: contest.Included,
+		})
 	}
 }

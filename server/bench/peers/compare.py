@@ -1,6 +1,6 @@
-"""Prints Spile's row count and the number of rows in which it and the baseline differ.
+"""Prints Spile's row count and the number of rows in which it and a peer differ.
 
-The baseline holds stored amounts, and repeats the few rows in which pages overlap.
+A peer holds stored amounts, and repeats the few rows in which pages overlap.
 """
 
 import json
@@ -21,8 +21,10 @@ for field in job["fields"]:
         standard = 10 ** (6 + field["decimals"] - 2)
         expression = f"{expression}::decimal(30, 2) * (case {field['currency']} {cases} else {standard} end) * 0.000001"
     columns.append(expression)
-duckdb.read_parquet(ours).create_view("ours")
-duckdb.read_parquet(theirs).select(", ".join(columns)).create_view("theirs")
+our_rows = duckdb.read_parquet(ours)
+typed = [f"({expression})::{kind}" for expression, kind in zip(columns, our_rows.types, strict=True)]
+our_rows.select(f"hash({', '.join(our_rows.columns)})").to_table("ours")
+duckdb.read_parquet(theirs).select(f"hash({', '.join(typed)})").to_table("theirs")
 print(
     *duckdb.sql("""
         select (select count(*) from ours),

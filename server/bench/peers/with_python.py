@@ -50,13 +50,16 @@ def xml_rows(page, cuts):
     return [{name: convert(line[start:end]) for name, start, end, convert in cuts} for line in lines]
 
 
-def main():
-    schema = pa.schema([(name, described[0]) for name, described in COLUMNS.items()])
+def pages():
+    """Yields the rows of each page."""
     cuts = [] if job.IS_JSON else [(name, start, start + length, COLUMNS[name][1]) for name, (start, length) in job.layout().items()]
+    for path in job.PAGES:
+        with open(path, "rb") as page:
+            yield json_rows(page) if job.IS_JSON else xml_rows(page, cuts)
+
+
+if __name__ == "__main__":
+    schema = pa.schema([(name, described[0]) for name, described in COLUMNS.items()])
     with pq.ParquetWriter(job.OUT, schema) as writer:
-        for path in job.PAGES:
-            with open(path, "rb") as page:
-                writer.write_table(pa.Table.from_pylist(json_rows(page) if job.IS_JSON else xml_rows(page, cuts), schema))
-
-
-main()
+        for rows in pages():
+            writer.write_table(pa.Table.from_pylist(rows, schema))

@@ -5,7 +5,6 @@ package postgres_test
 
 import (
 	"bufio"
-	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -20,6 +19,7 @@ import (
 
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/batch"
+	"github.com/spile-hq/spile/server/bench/contest"
 	"github.com/spile-hq/spile/server/connector"
 	"github.com/spile-hq/spile/server/format/schema"
 	"github.com/spile-hq/spile/server/interop/outside"
@@ -28,11 +28,11 @@ import (
 	"github.com/spile-hq/spile/server/sink/sinktest"
 )
 
-var rows = flag.Int("rows", 200_000, "rows in each load")
+var rows = contest.Scaled(200_000)
 
 const (
 	columns = 30
-	repeats = 3
+	repeats = 2
 	goal    = 0.7
 )
 
@@ -50,7 +50,7 @@ func ledger() (batches []*batch.Batch) {
 		of.Fields = append(of.Fields, field)
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	for row := range *rows {
+	for row := range rows {
 		if row == 0 || batches[len(batches)-1].Size() >= batch.TargetSize {
 			batches = append(batches, batch.New(of))
 		}
@@ -122,14 +122,14 @@ func TestLoadingAgainstCopy(t *testing.T) {
 	keyless := batches[0].Schema.With()
 	keyless.Fields[5].Key = false
 
-	pipeline, times := sinktest.NewPipeline("bench"), map[string][]float64{}
+	pipeline, times := sinktest.NewPipeline("bench"), map[string][]time.Duration{}
 	var names []string
 	measure := func(name, before string, work func()) {
 		db.Exec(before)
 		db.Admin("CHECKPOINT")
 		start := time.Now()
 		work()
-		if times[name] = append(times[name], time.Since(start).Seconds()); len(times[name]) == 1 {
+		if times[name] = append(times[name], time.Since(start)); len(times[name]) == 1 {
 			names = append(names, name)
 		}
 	}
@@ -144,9 +144,13 @@ func TestLoadingAgainstCopy(t *testing.T) {
 		measure("merge, first load with its index", "DROP TABLE ledger", spile("merge"))
 		measure("merge onto equal rows", "", spile("merge"))
 	}
-	ratio := func(name string) float64 { return slices.Min(times[names[0]]) / slices.Min(times[name]) }
-	for _, name := range names {
-		t.Logf("%-34s %6.2f s, %7.0f rows a second, %.2f of psql", name, slices.Min(times[name]), float64(*rows)/slices.Min(times[name]), ratio(name))
+	for _, name := range names[1:] {
+		peer := contest.Peer{Name: "psql's copy into an empty table", Wall: slices.Min(times[names[0]])}
+		if name == "first load" {
+			peer.Target = goal
+		}
+		contest.Report(t, contest.Line{
+			Part: contest.Component, Work: "Postgres sink alone, " + name, Rows: rows, Result: contest.Result{Wall: slices.Min(times[name])}, Peer: peer,
+		})
 	}
-	require.GreaterOrEqual(t, ratio("first load"), goal)
 }

@@ -1,4 +1,4 @@
-//go:build interop
+//go:build interop || bench
 
 // Package spiletest runs the real binary, built with kill points, in processes that a test can kill,
 // freeze and replace.

@@ -1,4 +1,4 @@
-//go:build interop
+//go:build interop || bench
 
 // Package stores runs an S3 server and Azurite on loopback, and tests the sinks for them.
 package stores

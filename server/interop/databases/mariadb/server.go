@@ -1,4 +1,4 @@
-//go:build interop
+//go:build interop || bench
 
 // Package mariadb gives tests a database in a real MariaDB on loopback.
 package mariadb

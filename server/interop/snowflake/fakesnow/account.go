@@ -1,4 +1,4 @@
-//go:build interop
+//go:build interop || bench
 
 // Package fakesnow gives tests a database in fakesnow's server, which imitates Snowflake on DuckDB.
 package fakesnow

@@ -1,18 +1,15 @@
-"""script.py JOB BROKER TOPIC: a plain script from RFC_READ_TABLE replies to Kafka, with fastavro and confluent-kafka.
+"""to_kafka.py JOB TOPIC BROKER: a plain script from RFC_READ_TABLE replies to Kafka, with fastavro and confluent-kafka.
 
 It does less than Spile: no paging, no currency shift, no registry, no headers, no spool, no transactions and no reading back.
 """
 
 import io
-import json
-import pathlib
 import sys
 
 import fastavro
+import job
 from confluent_kafka import Producer
-
-sys.path.append(str(pathlib.Path(__file__).parent.parent / "tables"))
-from baseline import pages
+from with_python import pages
 
 FRAME = b"\x00\x00\x00\x00\x01"
 
@@ -48,10 +45,9 @@ def encoder(name, fields):
     return encode
 
 
-def main(job_path, broker, topic):
-    job = json.loads(pathlib.Path(job_path).read_text(encoding="utf-8"))
-    key = encoder("Key", [field for field in job["fields"] if field["key"]])
-    value = encoder("Value", job["fields"])
+def main(topic, broker):
+    key = encoder("Key", [field for field in job.FIELDS if field["key"]])
+    value = encoder("Value", job.FIELDS)
     producer = Producer(
         {
             "bootstrap.servers": broker,
@@ -61,7 +57,7 @@ def main(job_path, broker, topic):
             "linger.ms": 10,
         }
     )
-    for rows in pages(job):
+    for rows in pages():
         for row in rows:
             producer.produce(topic, value(row), key(row))
         producer.poll(0)
@@ -69,4 +65,4 @@ def main(job_path, broker, topic):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(*sys.argv[2:])
