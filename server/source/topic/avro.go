@@ -23,12 +23,26 @@ func avroDecoder(definition string) (decoder, error) {
 	if err != nil {
 		return nil, err
 	}
+	flat, general := flatRecordOf(schema.Root()), generalAvro(schema)
+	if flat == nil {
+		return general, nil
+	}
+	return func(into *scratch, data []byte) ([]member, error) {
+		if members, ok := flat.decode(into, data); ok {
+			return members, nil
+		}
+		return general(into, data)
+	}, nil
+}
+
+// generalAvro reads any value, through a map for each record.
+func generalAvro(schema *avro.Schema) decoder {
 	root := schema.Root()
 	var fields []member
 	for _, field := range root.Fields {
 		fields = append(fields, member{name: field.Name, Type: avroType(field.Type)})
 	}
-	return func(data []byte) ([]member, error) {
+	return func(_ *scratch, data []byte) ([]member, error) {
 		var decoded any
 		rest, err := schema.Decode(data, &decoded)
 		if err != nil || len(rest) > 0 {
@@ -49,7 +63,7 @@ func avroDecoder(definition string) (decoder, error) {
 			}
 		}
 		return members, nil
-	}, nil
+	}
 }
 
 // avroType gives text for what has no column type of its own.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -25,8 +26,28 @@ type member struct {
 	text []byte
 }
 
-// decoder reads a record's key or value.
-type decoder func(data []byte) ([]member, error)
+// decoder reads a record's key or value. The members are valid until the scratch is used again.
+type decoder func(into *scratch, data []byte) ([]member, error)
+
+// scratch is the memory that one record after another is decoded in.
+type scratch struct {
+	members []member
+	// texts backs the members' texts. If it grows, earlier ones keep the old array, which still holds them.
+	texts  []byte
+	names  []string
+	walker jsonrecord.Walker
+}
+
+// name returns the name at a place. It is new memory only if the record before had another there.
+func (s *scratch) name(place int, name []byte) string {
+	if place == len(s.names) {
+		s.names = append(s.names, "")
+	}
+	if s.names[place] != string(name) {
+		s.names[place] = string(name)
+	}
+	return s.names[place]
+}
 
 // schemas holds a decoder for each id of the registry that records have named.
 type schemas struct {
@@ -35,7 +56,7 @@ type schemas struct {
 }
 
 // decode tells a record that cannot be read, which is a bad value, from a failure to find out.
-func (s *schemas) decode(ctx context.Context, data []byte) (members []member, bad, err error) {
+func (s *schemas) decode(ctx context.Context, into *scratch, data []byte) (members []member, bad, err error) {
 	read := decodeJSON
 	if id, payload, unframed := new(sr.ConfluentHeader).DecodeID(data); unframed == nil {
 		if read, err = s.decoderFor(ctx, id); err != nil {
@@ -43,14 +64,18 @@ func (s *schemas) decode(ctx context.Context, data []byte) (members []member, ba
 		}
 		data = payload
 	}
-	members, bad = read(data)
-	for i, m := range members {
-		// Spile's own topics have columns whose names a pipeline needs for itself.
-		if m.name == batch.OpColumn || m.name == batch.SeqColumn || slices.ContainsFunc(metadataFields, func(f batch.Field) bool { return f.Name == m.name }) {
-			members[i].name = ownPrefix + m.name
+	members, bad = read(into, data)
+	for i := range members {
+		if m := &members[i]; strings.HasPrefix(m.name, "_") && reserved(m.name) {
+			m.name = ownPrefix + m.name
 		}
 	}
 	return members, bad, nil
+}
+
+// reserved reports whether a pipeline needs a name for itself. Spile's own topics have such columns.
+func reserved(name string) bool {
+	return name == batch.OpColumn || name == batch.SeqColumn || slices.ContainsFunc(metadataFields, func(f batch.Field) bool { return f.Name == name })
 }
 
 const ownPrefix = "source"
@@ -68,7 +93,7 @@ func (s *schemas) decoderFor(ctx context.Context, id int) (decoder, error) {
 	case err != nil:
 		return nil, err
 	case schema == nil:
-		return func([]byte) ([]member, error) { return nil, fmt.Errorf("the registry has no schema %d", id) }, nil
+		return func(*scratch, []byte) ([]member, error) { return nil, fmt.Errorf("the registry has no schema %d", id) }, nil
 	case schema.Type == sr.TypeJSON:
 		read = decodeJSON
 	case schema.Type != sr.TypeAvro || len(schema.References) > 0:
@@ -83,26 +108,30 @@ func (s *schemas) decoderFor(ctx context.Context, id int) (decoder, error) {
 }
 
 // decodeJSON keeps numbers as their digits, and objects and arrays as JSON text.
-func decodeJSON(data []byte) (members []member, err error) {
-	err = jsonrecord.Walk(data, func(name []byte, value jsontext.Value) error {
-		m := member{name: string(name), Type: text, text: value.Clone()}
+func decodeJSON(into *scratch, data []byte) ([]member, error) {
+	members, texts := into.members[:0], into.texts[:0]
+	err := into.walker.Walk(data, func(name []byte, value jsontext.Value) error {
+		m, start, plain := member{name: into.name(len(members), name), Type: text}, len(texts), false
 		switch value.Kind() {
 		case 'n':
 			m.Type, m.null = batch.Type{}, true
 		case '"':
-			m.text, _ = jsontext.AppendUnquote(nil, value) // The walk has checked it.
+			texts, _ = jsontext.AppendUnquote(texts, value) // The walk has checked it.
+			plain = true
 		case '0':
 			m.Kind = batch.DecimalText
-			if plain, ok := typing.AppendPlain(nil, value); ok {
-				m.text = plain
-			}
+			texts, plain = typing.AppendPlain(texts, value)
 		case 't', 'f':
 			m.Kind = batch.Bool
 		}
+		if !plain {
+			texts = append(texts, value...)
+		}
+		m.text = texts[start:]
 		members = append(members, m)
 		return nil
 	})
-	if err != nil {
+	if into.members, into.texts = members, texts; err != nil {
 		return nil, err
 	}
 	return members, nil

@@ -49,12 +49,12 @@ func (s *source) survey(ctx context.Context, subject connector.Subject, stored c
 		headEnds[partition] = min(end, unread.Next[partition]+each)
 		tailStarts[partition] = max(headEnds[partition], end-each)
 	}
-	found := sample{}
+	found, memory := sample{}, new(scratch)
 	learn := func(r *kgo.Record) error {
 		if r.Attrs.IsControl() || r.Value == nil {
 			return nil
 		}
-		members, _, err := s.schemas.decode(ctx, r.Value)
+		members, _, err := s.schemas.decode(ctx, memory, r.Value)
 		found.add(members, int64(r.Partition)<<48|r.Offset)
 		return err
 	}

@@ -33,6 +33,7 @@ type rows struct {
 	blamed     int
 	batch      *batch.Batch
 	tombstones int
+	scratch    scratch
 }
 
 func newRows(schema *batch.Schema, request connector.ReadRequest, ownFields int) *rows {
@@ -44,6 +45,17 @@ func newRows(schema *batch.Schema, request connector.ReadRequest, ownFields int)
 		r.blamed = max(0, schema.Index(name))
 	}
 	return r
+}
+
+// column returns that of a record's field, or -1. Most records have their fields in the columns' order.
+func (r *rows) column(place int, name string) int {
+	if place < len(r.columns) && r.schema.Fields[place].Name == name {
+		return place
+	}
+	if column, known := r.columns[name]; known {
+		return column
+	}
+	return -1
 }
 
 func (r *rows) full() bool {
@@ -76,13 +88,14 @@ func (r *rows) add(ctx context.Context, schemas *schemas, record *kgo.Record, ma
 		op = batch.Update
 		fallthrough
 	default:
-		members, bad, err = schemas.decode(ctx, data)
+		members, bad, err = schemas.decode(ctx, &r.scratch, data)
 	}
 	if err != nil {
 		return false, err
 	}
-	for _, m := range members {
-		if _, known := r.columns[m.name]; !known && !m.null {
+	for place := range members {
+		m := &members[place]
+		if r.column(place, m.name) < 0 && !m.null {
 			if mayStop {
 				return false, errNewField
 			}
@@ -99,7 +112,7 @@ func (r *rows) add(ctx context.Context, schemas *schemas, record *kgo.Record, ma
 
 // keyOf reads the key of a tombstone: an object with the key's fields, or the value of its only one.
 func (r *rows) keyOf(ctx context.Context, schemas *schemas, data []byte) (key []member, bad, err error) {
-	members, bad, err := schemas.decode(ctx, data)
+	members, bad, err := schemas.decode(ctx, &r.scratch, data)
 	if names := r.request.Key; len(names) == 1 && len(data) > 0 {
 		if bad != nil && data[0] != 0 && data[0] != '{' {
 			members, bad = []member{{text: data}}, nil
@@ -137,9 +150,9 @@ func (r *rows) append(record *kgo.Record, op batch.Op, members []member, raw []b
 	if bad != nil {
 		fault(r.blamed, raw, bad)
 	}
-	for _, m := range members {
-		if !m.null {
-			put(r.columns[m.name], m.text)
+	for place := range members {
+		if m := &members[place]; !m.null {
+			put(r.column(place, m.name), m.text)
 		}
 	}
 	if first := len(r.columns); r.request.Options.Bool(metadataOption) {

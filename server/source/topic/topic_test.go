@@ -240,7 +240,7 @@ func TestAvroKeepsItsTypes(t *testing.T) {
 func FuzzJSONRecord(f *testing.F) {
 	f.Add([]byte(`{"a": -1.5e3, "b": "x\u00e9", "c": {"d": [null]}, "e": true, "f": null}`))
 	f.Fuzz(func(t *testing.T, record []byte) {
-		members, err := decodeJSON(record)
+		members, err := decodeJSON(new(scratch), record)
 		if err == nil {
 			require.True(t, json.Valid(record))
 		}
