@@ -184,3 +184,26 @@ func TestRejectedRowsShareTheCommit(t *testing.T) {
 		require.Equal(t, []string{"sales|run-2|" + first, "sales|run-2|" + second}, s.Rows("SELECT table_name, run, rejection FROM _spile_rejected"))
 	})
 }
+
+func TestAMergeIsCheckedAfterItsCommit(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, connector.Merge)
+	rows := []string{"A|1.00|EUR|␀", "B|2.00|EUR|␀"}
+	for statement, harms := range map[string]bool{
+		`UPDATE sales SET "AMOUNT" = "AMOUNT"`:                  false,
+		`UPDATE sales SET "WAERS" = 'USD' WHERE "DOC" = 'A'`:    true,
+		`UPDATE sales SET "DOC" = 'C' WHERE "DOC" = 'B'`:        true,
+		`DELETE FROM sales WHERE "DOC" = 'A'`:                   true,
+		`INSERT INTO sales ("DOC", "AMOUNT") VALUES ('D', 4.0)`: false,
+	} {
+		// The second merge finds its rows equal, and so writes none of them.
+		s.load(ledger, rows...)
+		worker := s.open().Write(ledger, rows)
+		worker.Commit()
+		s.Exec(statement)
+		for range 2 {
+			require.Equal(t, harms, worker.Load.(connector.Verifier).Verify(t.Context()) != nil, statement)
+		}
+		require.NoError(t, worker.Close())
+	}
+}

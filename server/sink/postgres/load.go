@@ -231,7 +231,7 @@ func (l *load) Verify(ctx context.Context) error {
 
 func (l *load) compareAgain(ctx context.Context) error {
 	if l.merger != nil {
-		return l.merger.compare(ctx)
+		return l.merger.compareAgain(ctx)
 	}
 	// A row that still carries this transaction's number cannot have changed, which saves summing again.
 	var untouched bool

@@ -32,6 +32,8 @@ type merger struct {
 	changing  bool
 	// net is SQL for what each key's row must become, with gone set if there must be none.
 	net string
+	// compared is what [versions] gave for the rows that last compared equal.
+	compared string
 }
 
 func newMerger(l *load) *merger {
@@ -217,15 +219,34 @@ func (m *merger) apply(ctx context.Context) error {
 		fmt.Sprintf("%s AND NOT EXISTS (SELECT FROM %s t WHERE %s)", insert, m.table, same))
 }
 
+// versions is SQL that sums up which transactions wrote the rows t. Any later change to them changes it.
+const versions = "concat_ws(' ', count(*), count(t.ctid), sum(t.xmin::text::bigint))"
+
+// pairs is SQL for each net row n with the table's row t, if it has one.
+func (m *merger) pairs() string {
+	return fmt.Sprintf("%s n LEFT JOIN %s t ON %s", m.net, m.table, m.sameKey("t.{t}"))
+}
+
+// compareAgain looks at the fields only if a row has been written since, which spares a join of whole rows.
+func (m *merger) compareAgain(ctx context.Context) error {
+	var now string
+	if err := m.conn.QueryRow(ctx, "SELECT "+versions+" FROM "+m.pairs()).Scan(&now); err != nil || now == m.compared {
+		return err
+	}
+	return m.compare(ctx)
+}
+
 // compare checks every field of every row that the merge touched, and that each key has one row or none.
 func (m *merger) compare(ctx context.Context) error {
-	pairs := fmt.Sprintf("%s n LEFT JOIN %s t ON %s", m.net, m.table, m.sameKey("t.{t}"))
+	pairs := m.pairs()
 	mismatch := "CASE WHEN n.gone THEN t.ctid IS NOT NULL ELSE t.ctid IS NULL OR " + m.differs() + " END"
 	var sound bool
-	err := m.conn.QueryRow(ctx, fmt.Sprintf("SELECT count(*) = (SELECT count(*) FROM %s n) AND bool_or(%s) IS NOT TRUE FROM %s", m.net, mismatch, pairs)).Scan(&sound)
+	err := m.conn.QueryRow(ctx, fmt.Sprintf("SELECT count(*) = (SELECT count(*) FROM %s n) AND bool_or(%s) IS NOT TRUE, %s FROM %s", m.net, mismatch, versions, pairs)).
+		Scan(&sound, &m.compared)
 	if err != nil || sound {
 		return err
 	}
+	m.compared = ""
 	wrong, err := m.firstKey(ctx, fmt.Sprintf("%s GROUP BY %s HAVING count(*) > 1 OR bool_or(%s)", pairs, m.list(m.keys, "n.{c}", ", "), mismatch))
 	if err != nil {
 		return err
