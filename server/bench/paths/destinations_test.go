@@ -62,7 +62,7 @@ func TestIntoSAP(t *testing.T) {
 		// fields has the field for each column.
 		fields map[string]string
 	}{
-		{"aDSO", sandbox.BW4, api.To{Object: "dso:" + sandbox.WritableDSO}, map[string]string{
+		{"aDSO", sandbox.BW4, api.To{Object: "dso:" + sandbox.WritableDSO, Options: api.Options{"chain": sandbox.ActivationChain}}, map[string]string{
 			"VBELN": "DOC_NUMBER", "POSNR": "S_ORD_ITEM", "FKDAT": "CALDAY", "KUNNR": "CUSTOMER", "FKIMG": "QUANTITY", "VRKME": "UNIT", "NETWR": "AMOUNT", "WAERK": "CURRENCY",
 		}},
 		{"DataSource", sandbox.BW75, api.To{Object: "datasource:" + sandbox.EventDataSource}, map[string]string{

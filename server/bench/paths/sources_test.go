@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -42,7 +43,6 @@ func TestSAPSources(t *testing.T) {
 		{"DSO by its table", "dso:ZSALES", "ZSALES", 500_000, nil},
 		{"DSO by function", "dso:ZSALES", "ZSALES", 20_000, []string{"--option", "route=function"}},
 		{"InfoCube", "cube:ZSD_C01", "ZSD_C01", 20_000, nil},
-		{"InfoObject", "infoobject:0CUSTOMER", "KNA1", 100_000, nil},
 		{"SAP Query", "query:TRAVEL.FLIGHTS", "SFLIGHT", 100_000, nil},
 	} {
 		t.Run(c.work, func(t *testing.T) {
@@ -50,6 +50,19 @@ func TestSAPSources(t *testing.T) {
 			reportSource(t, c.work, overHTTP(t, sized(c.generated, rows)).origin, c.object, rows, c.flags...)
 		})
 	}
+}
+
+func TestInfoObject(t *testing.T) {
+	from := overHTTP(t, sandbox.Options{})
+	rows := make([][]string, contest.Scaled(100_000))
+	for i := range rows {
+		rows[i] = []string{fmt.Sprintf("9%09d", i), "A", "", "DE", fmt.Sprint("Customer ", i), fmt.Sprint(i, ".50"), "EUR"}
+	}
+	for _, table := range []string{"/BI0/PCUSTOMER", "/BI0/MCUSTOMER"} {
+		require.NoError(t, from.sap.Table(table).Put(rows...))
+	}
+	active := slices.DeleteFunc(from.sap.Table("/BI0/PCUSTOMER").Values(), func(row []string) bool { return row[1] != "A" })
+	reportSource(t, "InfoObject", from.origin, "infoobject:0CUSTOMER", len(active))
 }
 
 // These three show the typical table's rows.

@@ -28,7 +28,7 @@ import (
 	"github.com/spile-hq/spile/server/sink/sinktest"
 )
 
-var rows = contest.Scaled(200_000)
+var rows = contest.Scaled(150_000)
 
 const (
 	columns = 30
@@ -112,7 +112,7 @@ func load(t *testing.T, link *connector.Link, pipeline *sinktest.Pipeline, write
 }
 
 func TestLoadingAgainstCopy(t *testing.T) {
-	psql, batches := outside.Program(t, "psql"), ledger()
+	batches := ledger()
 	path, db := writeText(t, batches), postgrestest.StartDurable(t).NewDatabase(t)
 	registry := connector.Registry{Systems: []connector.SystemKind{postgres.System}, Sinks: []connector.SinkKind{postgres.Kind}}
 	link, err := registry.Open(connector.Settings{URL: db.URL, Password: postgrestest.Password}, connector.Host{})
@@ -123,29 +123,41 @@ func TestLoadingAgainstCopy(t *testing.T) {
 	keyless.Fields[5].Key = false
 
 	pipeline, times := sinktest.NewPipeline("bench"), map[string][]time.Duration{}
-	var names []string
 	measure := func(name, before string, work func()) {
 		db.Exec(before)
 		db.Admin("CHECKPOINT")
 		start := time.Now()
 		work()
-		if times[name] = append(times[name], time.Since(start)); len(times[name]) == 1 {
-			names = append(names, name)
-		}
+		times[name] = append(times[name], time.Since(start))
 	}
 	spile := func(write string) func() { return func() { load(t, link, pipeline, write, batches) } }
+	psql := func(commands ...string) func() {
+		args := []string{"-X", "-1", "-v", "ON_ERROR_STOP=1", "-d", db.URL + "?sslmode=disable"}
+		for _, command := range commands {
+			args = append(args, "-c", command)
+		}
+		return func() { outside.Run(t, outside.Program(t, "psql"), args...) }
+	}
+	copyInto := func(table string) string { return `\copy ` + table + ` FROM '` + path + `' (NULL '')` }
+	create := "DROP TABLE IF EXISTS ledger; " + strings.Join(schema.Postgres.CreateTable("ledger", keyless), ";")
+	upsert := psql("CREATE TEMPORARY TABLE arrived (LIKE ledger)", copyInto("arrived"), `INSERT INTO ledger SELECT * FROM arrived ON CONFLICT ("F0005")
+		DO UPDATE SET ("`+strings.Join(keyless.Names(), `", "`)+`") = ROW(excluded.*) WHERE ledger IS DISTINCT FROM excluded`)
+	const copying, upserting, upsertingAgain = "psql's copy", "psql's copy and upsert", "psql's copy and upsert of equal rows"
 	for range repeats {
-		measure(`psql \copy`, "DROP TABLE IF EXISTS ledger; "+strings.Join(schema.Postgres.CreateTable("ledger", keyless), ";"), func() {
-			outside.Run(t, psql, "-X", "-v", "ON_ERROR_STOP=1", "-d", db.URL+"?sslmode=disable", "-c", `\copy ledger FROM '`+path+`' (NULL '')`)
-		})
+		measure(copying, create, psql(copyInto("ledger")))
+		measure(upserting, create+`; ALTER TABLE ledger ADD UNIQUE ("F0005")`, upsert)
+		measure(upsertingAgain, "", upsert)
 		measure("first load", "DROP TABLE ledger", spile("replace"))
 		measure("replace as many rows", "", spile("replace"))
 		measure("append to as many rows", "", spile("append"))
 		measure("merge, first load with its index", "DROP TABLE ledger", spile("merge"))
 		measure("merge onto equal rows", "", spile("merge"))
 	}
-	for _, name := range names[1:] {
-		peer := contest.Peer{Name: "psql's copy into an empty table", Wall: slices.Min(times[names[0]])}
+	for _, pair := range [][2]string{
+		{"first load", copying}, {"replace as many rows", copying}, {"append to as many rows", copying},
+		{"merge, first load with its index", upserting}, {"merge onto equal rows", upsertingAgain},
+	} {
+		name, peer := pair[0], contest.Peer{Name: pair[1], Wall: slices.Min(times[pair[1]])}
 		if name == "first load" {
 			peer.Target = goal
 		}
