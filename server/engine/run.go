@@ -72,6 +72,9 @@ func Run(ctx context.Context, task Task) (*connector.Checkpoint, error) {
 		}
 		return last, nil
 	}
+	if err := task.recordOwnPart(ctx, destination); err != nil {
+		return nil, err
+	}
 
 	t, err := task.plan(ctx, destination)
 	if err != nil {
@@ -192,8 +195,10 @@ func (t *Task) open(ctx context.Context) (connector.Destination, error) {
 	return destination, nil
 }
 
+// ownCommit returns the checkpoint that ends this run. A resend has no parts, so one in its name is
+// another run's that it has finished, and with which it has taken over that run's rejected rows.
 func (t *Task) ownCommit(destination connector.Destination) *connector.Checkpoint {
-	if last := destination.Checkpoint(); last != nil && last.Run == t.Writer.Run && !last.Partial {
+	if last := destination.Checkpoint(); last != nil && last.Run == t.Writer.Run && (!last.Partial || t.Options.Resend != 0) {
 		return last
 	}
 	return nil

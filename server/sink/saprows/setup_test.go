@@ -16,6 +16,8 @@ import (
 	"github.com/spile-hq/spile/server/sink/adso"
 	"github.com/spile-hq/spile/server/sink/bapi"
 	"github.com/spile-hq/spile/server/sink/datasource"
+	"github.com/spile-hq/spile/server/sink/kafka/cluster"
+	"github.com/spile-hq/spile/server/source/topic"
 )
 
 // site is a server whose connection "target" may write to the sandbox, and whose pipeline "p" reads the table ZIN.
@@ -32,6 +34,7 @@ func start(t *testing.T, profile sandbox.Profile, fields string, to api.To, rows
 	config := server.Config{Registry: servertest.Registry()}
 	config.RetryAfter = 20 * time.Millisecond
 	config.Registry.Sinks = append(config.Registry.Sinks, adso.Kind, bapi.Kind, datasource.Kind)
+	config.Registry.Systems, config.Registry.Sources = append(config.Registry.Systems, cluster.Kind), append(config.Registry.Sources, topic.Kind)
 	s := &site{t: t, Server: servertest.Start(t, servertest.Options{Config: config, Sandbox: sandbox.Options{Profile: profile, Catalogue: 1}})}
 	s.in = s.SAP.AddTable("ZIN", fields, rows...)
 	_, err := s.Client.SaveConnection(t.Context(), "target", api.ConnectionInput{ConnectionSpec: api.ConnectionSpec{
