@@ -90,12 +90,16 @@ type Field struct {
 	Amount     Amount  `json:"amount,omitempty"`
 	// Currency names the column that holds an amount's currency, if there is one.
 	Currency string `json:"currency,omitempty"`
+	// FixedCurrency is the one currency that a destination's amount can have, if it has no such column.
+	FixedCurrency string `json:"fixed_currency,omitempty"`
 	// Unit names the column that holds a quantity's unit, if there is one.
 	Unit string `json:"unit,omitempty"`
 	// Measure marks a number that can be summed, such as a quantity. Amounts always are.
 	Measure bool `json:"measure,omitempty"`
 	// Zoneless marks a time stamp that came without a zone. It may be local time, or only a date.
 	Zoneless bool `json:"zoneless,omitempty"`
+	// Grouped marks text with numbers such as 1.000, whose point may stand between thousands.
+	Grouped bool `json:"grouped,omitempty"`
 	// Masked is mask or hash if a rule of the connection has replaced the values.
 	Masked string `json:"masked,omitempty"`
 }

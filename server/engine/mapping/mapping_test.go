@@ -169,3 +169,26 @@ func TestProposalsSayWhy(t *testing.T) {
 		"KUNNR": `CustomerName: both speak of "customer"`, "ERDAT": "created: each is the only date left", "NETWR": `net_total: both speak of "net"`,
 	}, got)
 }
+
+func TestAnAmountNeverArrivesUnderAnotherCurrency(t *testing.T) {
+	t.Parallel()
+	columns := schema(batch.Field{Name: "A", Type: money, Amount: batch.Business, Currency: "OWN"}, batch.Field{Name: "OWN", Type: text})
+	amount := batch.Field{Name: "A", Type: money, Amount: batch.Business}
+	fixed, constant := amount, amount
+	fixed.FixedCurrency, constant.Currency = "EUR", "CUKY"
+	for _, input := range []mapping.Input{
+		{Columns: columns, Fields: schema(fixed)},
+		{Columns: columns, Fields: schema(constant, batch.Field{Name: "CUKY", Type: text}), To: api.To{Mapping: api.Mapping{"CUKY": {Constant: "EUR"}}}},
+	} {
+		program, err := mapping.NewMatch(input).Compile()
+		require.NoError(t, err)
+		out := program.Apply(memorytest.Batch(columns, "1.00|EUR", "25000|JPY", "0|USD", "␀|␀"))
+		require.Equal(t, []batch.Fault{{Row: 1, Raw: "25000.00", Reason: "column OWN gives it another currency than EUR"}}, out.Faults)
+	}
+}
+
+func TestTextThatMayGroupThousandsIsNoNumber(t *testing.T) {
+	t.Parallel()
+	_, err := mapping.NewMatch(mapping.Input{Columns: schema(batch.Field{Name: "A", Type: text, Grouped: true}), Fields: schema(batch.Field{Name: "A", Type: money})}).Compile()
+	require.ErrorContains(t, err, "may be a thousand")
+}

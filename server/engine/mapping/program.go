@@ -16,6 +16,7 @@ type Program struct {
 
 	sources     []Source
 	conversions []conversion
+	labels      []label
 	opColumn    int
 }
 
@@ -35,6 +36,10 @@ func (m *Match) Compile() (*Program, error) {
 		field, convert, err := m.compileField(m.Fields.Fields[i], s)
 		if err != nil {
 			return nil, invalid(field.Name, err)
+		}
+		if l, labelled := m.labelOf(field, s); labelled {
+			l.field = len(p.sources)
+			p.labels = append(p.labels, l)
 		}
 		p.Schema.Fields, p.sources, p.conversions = append(p.Schema.Fields, field), append(p.sources, s), append(p.conversions, convert)
 	}
@@ -59,6 +64,9 @@ func (m *Match) compileField(field batch.Field, s Source) (batch.Field, conversi
 	}
 	if !convertible(from.Kind, field.Kind) {
 		return field, nil, fmt.Errorf("%s cannot become %s", from.Type, field.Type)
+	}
+	if from.Grouped && field.Kind.IsNumber() {
+		return field, nil, fmt.Errorf("column %s is text, in which 1.000 may be a thousand: declare it as a number in the source's option types", from.Name)
 	}
 	if err := m.settleAmount(&field, from, s); err != nil {
 		return field, nil, err
@@ -153,6 +161,9 @@ func (p *Program) Apply(b *batch.Batch) *batch.Batch {
 				}
 			}
 		}
+	}
+	for _, l := range p.labels {
+		l.check(b, out)
 	}
 	if p.opColumn < 0 {
 		return out

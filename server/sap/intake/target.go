@@ -18,6 +18,8 @@ type Target struct {
 	Fields            []Field
 	// Business means that the interface takes business amounts, as BAPIs do, so that none is shifted.
 	Business bool
+	// Internal names the fields whose values are known to need no conversion routine.
+	Internal []string
 	// Rules come from [Target.LoadRules].
 	Rules Rules
 }
@@ -81,7 +83,7 @@ func (t *Target) Schema() (*batch.Schema, error) {
 		if err != nil {
 			return nil, err
 		}
-		field.InfoObject, field.Currency, field.Unit = f.InfoObject, f.Currency, f.Unit
+		field.InfoObject, field.Currency, field.FixedCurrency, field.Unit = f.InfoObject, f.Currency, f.FixedCurrency, f.Unit
 		if f.isAmount() {
 			field.Amount = batch.Business
 		}

@@ -135,3 +135,12 @@ func FuzzAFileGivesItsCountOrAnExplainedError(f *testing.F) {
 		}
 	})
 }
+
+func TestSpoiltAmountsKeepTheirDoubt(t *testing.T) {
+	t.Parallel()
+	for amounts, grouped := range map[string]bool{"1.000;a\n12.500;b": true, "1.000;a\n2,5;b": true, "1.000;a\n2.5;b": false, "10;a\n20;b": false} {
+		result, err := read(t, "a.csv", "amount;note\n"+amounts+"\noffen;c\n", nil)
+		require.NoError(t, err)
+		require.Equal(t, grouped, result.Schema.Fields[0].Grouped, amounts)
+	}
+}

@@ -138,6 +138,7 @@ func (s *survey) decide(t *Table) error {
 	for i := range t.columns {
 		c, field := &t.columns[i], &t.Schema.Fields[i]
 		e := &s.columns[c.position]
+		field.Grouped = field.Kind == batch.Text && e.mayGroupByPoints(marks)
 		switch c.declared = declared[i]; {
 		case field.Kind.IsNumber():
 			if c.mark, err = s.markOf(t, e, field.Name, marks); !c.declared {
@@ -168,6 +169,12 @@ func (e *evidence) shown() (m mark, ok bool) {
 		return comma, true
 	}
 	return point, e.numbers[point].hits > e.numbers[comma].hits
+}
+
+// mayGroupByPoints reports whether a value reads two ways, and nothing speaks for the decimal point.
+func (e *evidence) mayGroupByPoints(marks []mark) bool {
+	m, ok := e.shown()
+	return e.twoWays.line > 0 && slices.Contains(marks, comma) && (len(marks) == 1 || !ok || m == comma)
 }
 
 // markOf goes by the option, by the column itself, and then by the other columns if they agree.
