@@ -18,7 +18,7 @@ import (
 // The objects that take rows from outside.
 const (
 	// WritableDSO is a standard aDSO that starts empty. On BW/4HANA it has the write interface, as have
-	// ZSALES_JP and the inbound-only ZSTG_BANK.
+	// ZSALES_JP, the data mart ZGLBAL and the inbound-only ZSTG_BANK.
 	WritableDSO = "ZSTAGE_SO"
 	// ActivationChain activates WritableDSO and ZSALES_JP.
 	ActivationChain = "ZACTIVATE_PUSHED"
@@ -42,6 +42,13 @@ func (s *System) startReceivers(numbers *changelog.Numbers) (err error) {
 	if _, err := s.AddTable("RSALLOWEDCHAR", "*ALLOWKEY CHAR Key; ALLOWCHAR CHAR(72) Permitted characters", []string{"S", "ÄÖÜ"}); err != nil {
 		return err
 	}
+	var units [][]string
+	for _, unit := range []string{"%", "G", "H", "KG", "L", "M", "ST", "TO"} {
+		units = append(units, []string{Client, unit})
+	}
+	if _, err := s.AddTable("T006", "*MANDT CLNT Client; *MSEHI UNIT ~CUNIT Unit of measure", units...); err != nil {
+		return err
+	}
 	if s.options.Profile == BW75 {
 		s.receivers.events, err = s.AddDataSource(EventDataSource, "/BIC/B0000471000", `EVENT_ID CHAR(20) Event; CUSTOMER CHAR(10) ~ALPHA Customer
 			CALDAY DATS Calendar day; KIND CHAR(10) Kind of event; AMOUNT CURR(17,2) @CURRENCY Amount; CURRENCY CUKY Currency; RECORDMODE CHAR Update mode`)
@@ -49,7 +56,7 @@ func (s *System) startReceivers(numbers *changelog.Numbers) (err error) {
 	}
 	s.receivers.stores = map[string]*pushing.Store{}
 	chain := chains.Chain{Name: ActivationChain, Text: "Activate what was pushed"}
-	for _, name := range []string{WritableDSO, "ZSALES_JP", "ZSTG_BANK"} {
+	for _, name := range []string{WritableDSO, "ZSALES_JP", "ZGLBAL", "ZSTG_BANK"} {
 		store := pushing.NewStore(s.company, s.company.DSO(name), numbers, s.Activations(name))
 		if s.receivers.stores[name] = store; s.Activations(name) != nil {
 			chain.Processes = append(chain.Processes, chains.Process{Type: "ADSOACT", Variant: name,

@@ -46,7 +46,7 @@ type Request struct {
 	Records     int
 }
 
-// NewStore switches the write interface on for a standard or an inbound-only aDSO.
+// NewStore switches the write interface on for an aDSO that has an inbound table.
 func NewStore(company *content.Company, dso *content.DSO, numbers *changelog.Numbers, log *changelog.Log) *Store {
 	return &Store{dso: dso, company: company, inbound: company.Table(dso.Content[:len(dso.Content)-1] + "1"), numbers: numbers, log: log}
 }

@@ -145,3 +145,31 @@ func TestInternalForms(t *testing.T) {
 	require.Contains(t, convert(t, &intake.Target{Fields: []intake.Field{field("INT1", 3, 0)}}, nil, "256"), "does not fit INT1")
 	require.Contains(t, convert(t, &intake.Target{Fields: []intake.Field{field("FLTP", 16, 16)}}, nil, "NaN"), "does not fit FLTP")
 }
+
+func TestOtherConversionRoutinesTakeOnlyInternalValues(t *testing.T) {
+	t.Parallel()
+	target := func(dataType string, length int, routine string) *intake.Target {
+		f := field(dataType, length, 0)
+		f.ConversionExit = routine
+		return &intake.Target{Fields: []intake.Field{f}, Rules: intake.Rules{Units: map[string]bool{"ST": true}}}
+	}
+	material, unit, month := target("CHAR", 40, "MATN1"), target("UNIT", 3, "CUNIT"), target("NUMC", 6, "PERI6")
+	for value, taker := range map[string]*intake.Target{"000000000000004711": material, "R-100": material, "ST": unit, "": unit, "202612": month, "000000": month} {
+		require.Equal(t, value, convert(t, taker, nil, value))
+	}
+	require.Contains(t, convert(t, material, nil, "4711"), "18 digits in all")
+	require.Contains(t, convert(t, unit, nil, "PC"), "no such unit")
+	require.Contains(t, convert(t, month, nil, "122026"), "year first")
+	require.Contains(t, convert(t, target("NUMC", 4, "GJAHR"), nil, "26"), "year first")
+	require.Contains(t, convert(t, target("LANG", 1, "ISOLA"), nil, "EN"), "do not fit")
+
+	unit.Rules.Units = nil
+	for _, unknown := range []*intake.Target{unit, target("CHAR", 4, "AUART")} {
+		schema, err := unknown.Schema()
+		require.NoError(t, err)
+		_, err = unknown.Plan(schema)
+		require.ErrorContains(t, err, "has the conversion routine")
+		unknown.Internal = []string{"unit", "char"}
+		require.Equal(t, "TA", convert(t, unknown, nil, "TA"))
+	}
+}

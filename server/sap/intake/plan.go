@@ -33,6 +33,9 @@ func (t *Target) Plan(schema *batch.Schema) (*Plan, error) {
 		}
 		field := &t.Fields[at]
 		convert, err := t.cellFor(field, given, schema)
+		if err == nil {
+			convert, err = t.onlyInternal(field, convert)
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -18,6 +18,8 @@ type Rules struct {
 	Decimals currency.Decimals
 	// Currencies are those of TCURC, or nil if they are not known.
 	Currencies map[string]bool
+	// Units are those of T006, or nil if they are not known.
+	Units map[string]bool
 	// Permitted are the extra characters of transaction RSKC, or nil if they are not known.
 	Permitted *string
 }
@@ -35,15 +37,14 @@ func (t *Target) LoadRules(ctx context.Context, reader *readtable.Reader) error 
 		case has(t.shifts) || readtable.Optional(err) != nil:
 			return fmt.Errorf("reading the decimals of currencies from TCURX: %w", err)
 		}
-		codes, _, err := readColumn(ctx, reader, "TCURC", "WAERS")
-		if err != nil {
+		if t.Rules.Currencies, err = readSet(ctx, reader, "TCURC", "WAERS"); err != nil {
 			return err
 		}
-		if len(codes) > 0 {
-			t.Rules.Currencies = make(map[string]bool, len(codes))
-		}
-		for _, code := range codes {
-			t.Rules.Currencies[code] = true
+	}
+	if has(func(f *Field) bool { return f.ConversionExit == unitRoutine }) {
+		var err error
+		if t.Rules.Units, err = readSet(ctx, reader, "T006", "MSEHI"); err != nil {
+			return err
 		}
 	}
 	if has(func(f *Field) bool { return f.Characteristic }) {
@@ -54,6 +55,19 @@ func (t *Target) LoadRules(ctx context.Context, reader *readtable.Reader) error 
 		return err
 	}
 	return nil
+}
+
+// readSet returns nil if a table of codes is empty or cannot be read.
+func readSet(ctx context.Context, reader *readtable.Reader, name, column string) (map[string]bool, error) {
+	codes, _, err := readColumn(ctx, reader, name, column)
+	if len(codes) == 0 {
+		return nil, err
+	}
+	set := make(map[string]bool, len(codes))
+	for _, code := range codes {
+		set[code] = true
+	}
+	return set, nil
 }
 
 // readColumn reads a column that the system may lack, or keep from this user.

@@ -35,6 +35,7 @@ var Kind = connector.SinkKind{
 		{Name: timeoutOption, Label: "Longest wait for the chain", Type: connector.DurationOption, Default: "2h", Advanced: true,
 			Help: "After that the pipeline pauses, and the chain goes on."},
 		saprows.Amounts(batch.Stored, "Choose business only if reading back shows that this system shifts amounts itself."),
+		saprows.Internal,
 	},
 	Check: func(target connector.Target) (err error) {
 		if target.Options.Duration(timeoutOption) <= 0 {
@@ -101,7 +102,7 @@ func (s *sink) find(ctx context.Context, target connector.Target) (_ *object, er
 	if err := s.markKey(ctx, o, fields); err != nil {
 		return nil, err
 	}
-	o.Target = intake.Target{Name: dso.Name, Description: dso.Text, Fields: intake.FieldsOf(name, fields), Business: saprows.TakesBusiness(target)}
+	o.Target = intake.Target{Name: dso.Name, Description: dso.Text, Fields: intake.FieldsOf(name, fields), Business: saprows.TakesBusiness(target), Internal: saprows.InternalFields(target)}
 	for i := range o.Fields {
 		adopt(&o.Fields[i], infoObjects)
 	}

@@ -28,7 +28,7 @@ var Kind = connector.SinkKind{
 		{Name: "commit", Label: "Commit", Type: connector.ChoiceOption, Default: "separate", Choices: []string{"separate", commitsItself},
 			Help: "separate calls BAPI_TRANSACTION_COMMIT after each call, and needs native RFC. Choose self only for a function that commits by itself."},
 		saprows.Amounts("", "It concerns fields of type CURR, and is needed for a BAPI that has one. Other functions take stored amounts."),
-	}, saprows.CallOptions...),
+	}, saprows.CallOptions("", "Set it if each row stands for itself. Without it all rows go in one call, as the lines of a document must. ")...),
 	New: func(system connector.System) connector.Sink {
 		sap := system.(*sapsystem.System)
 		return &sink{system: sap, reader: readtable.New(sap.RFC())}

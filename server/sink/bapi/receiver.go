@@ -34,12 +34,18 @@ func (r *receiver) Pack(ctx context.Context, schema *batch.Schema, add outbox.Ad
 	if err := r.prepare(ctx); err != nil {
 		return nil, err
 	}
+	if !r.mayCut() && schema.Index(batch.OpColumn) >= 0 {
+		return nil, saprows.WouldCut(r.target.Object, "a delta hands its rows over in pieces")
+	}
 	plan, err := planFor(r.table, r.target, schema)
 	if err != nil {
 		return nil, err
 	}
 	return r.table.Packer(plan, schema, "", add), nil
 }
+
+// mayCut reports whether the pipeline says that the rows do not belong together.
+func (r *receiver) mayCut() bool { return r.target.Options.Int(saprows.RowsOption) > 0 }
 
 // RefusesRows implements [outbox.RowRefuser].
 func (*receiver) RefusesRows() {}

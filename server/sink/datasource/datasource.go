@@ -35,7 +35,7 @@ var Kind = connector.SinkKind{
 		{Name: functionOption, Label: "Generated function", Type: connector.TextOption, Advanced: true,
 			Help: "As the DataSource's tab Extraction shows it. Needed unless it is /BIC/CQ<name>00001000 or /BIC/QI6A<name>_RFC."},
 		saprows.Amounts(batch.Stored, "Choose business if the DataSource gives its amounts the format External."),
-	}, saprows.CallOptions...),
+	}, saprows.CallOptions("1000", "")...),
 	List: list,
 	New: func(system connector.System) connector.Sink {
 		sap := system.(*sapsystem.System)

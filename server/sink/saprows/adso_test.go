@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -195,4 +196,49 @@ func TestAnInboundOnlyObjectNeedsNoChain(t *testing.T) {
 	s.spec.To.Write = "append"
 	s.succeeds("")
 	require.Contains(t, held(s.SAP.Table("/BIC/AZSTG_BANK1"), "COMP_CODE", "/BIC/ZPOSTTEXT"), "9999|Gebühr 手数料")
+}
+
+func TestADataMartTakesOnlyNewRowsInItsOwnCurrency(t *testing.T) {
+	s := start(t, sandbox.BW4, "*COMP_CODE CHAR(4); ZAMT_EUR CURR(17,2) @LOC_CURRCY; LOC_CURRCY CUKY", api.To{Object: "dso:ZGLBAL", Write: "append"},
+		[]string{"9998", "1.50", "EUR"}, []string{"9999", "250.00", "JPY"})
+	s.spec.Mode, s.spec.Delta = api.DeltaMode, &api.Delta{Method: "compare"}
+	s.fails("", "another currency than EUR")
+	require.NoError(t, s.in.Delete([]string{"9999"}))
+	s.succeeds("")
+	require.Contains(t, held(s.SAP.Table("/BIC/AZGLBAL1"), "COMP_CODE", "/BIC/ZAMT_EUR"), "9998|1.50")
+
+	require.NoError(t, s.in.Put([]string{"9998", "2.50", "EUR"}))
+	s.fails("", "adds up whatever it is sent")
+	require.Len(t, s.SAP.WriteInterface("ZGLBAL").Requests(), 1)
+}
+
+func TestAStagingObjectCountsOnlyOnceActivated(t *testing.T) {
+	s := startOrders(t)
+	definitions := s.SAP.Table("RSOADSO")
+	for _, row := range slices.Collect(definitions.All()) {
+		row = slices.Clone(row)
+		row[definitions.Type.FieldIndex("WRITE_CHANGELOG")] = ""
+		require.NoError(t, definitions.Put(row))
+	}
+	s.SAP.Chains().Define(chains.Chain{Name: "ZIDLE", Processes: []chains.Process{{Type: "ABAP", Run: func(context.Context, *chains.Step) error { return nil }}}})
+	s.spec.To.Options["chain"] = "ZIDLE"
+	failure := s.fails("", "not activated")
+	s.spec.To.Options["chain"] = sandbox.ActivationChain
+	s.succeeds(s.answer(failure, "Try again"))
+	require.Equal(t, orders, s.active())
+}
+
+func TestAUnitAsPeopleSeeItIsNotLoaded(t *testing.T) {
+	s := startOrders(t)
+	s.spec.To.Mapping = api.Mapping{"UNIT": {Constant: "PC"}}
+	s.fails("", "no such unit")
+	s.spec.To.Mapping = api.Mapping{"UNIT": {Constant: "ST"}}
+	restore := s.SAP.DenyTable("T006")
+	s.fails("", "T006 cannot be read", "internal_fields")
+	require.Empty(t, s.requests())
+	s.spec.To.Options["internal_fields"] = "0unit"
+	s.succeeds("")
+	restore()
+	delete(s.spec.To.Options, "internal_fields")
+	s.succeeds("")
 }

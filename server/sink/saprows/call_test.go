@@ -1,6 +1,7 @@
 package saprows_test
 
 import (
+	"context"
 	"strconv"
 	"sync/atomic"
 	"testing"
@@ -9,6 +10,9 @@ import (
 
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/sandbox"
+	"github.com/spile-hq/spile/server/sandbox/ddic"
+	"github.com/spile-hq/spile/server/sap/abap"
+	"github.com/spile-hq/spile/server/sap/rfc"
 )
 
 const (
@@ -140,4 +144,68 @@ func TestADataSourceRepeatsOnlyTheBatchWhoseReplyWasLost(t *testing.T) {
 	require.ElementsMatch(t, events, got[:2])
 	require.Equal(t, got[1:2], got[2:])
 	require.Contains(t, check(run, "Sent again").Detail, "batch 2 of 2")
+}
+
+func TestAFunctionsTableIsCutOnlyWithConsent(t *testing.T) {
+	s := startPayments(t)
+	delete(s.spec.To.Options, "batch_rows")
+	s.succeeds("")
+	require.Equal(t, 1, s.SAP.Counters().Calls[create])
+
+	s.spec.Mode, s.spec.Delta = api.DeltaMode, &api.Delta{Method: "compare"}
+	s.fails("", "in pieces", "batch_rows")
+	s.spec.Mode, s.spec.Delta = "", nil
+	for n := range 3000 {
+		require.NoError(t, s.in.Put([]string{strconv.Itoa(n), "Di", "0.10", "EUR"}))
+	}
+	s.fails("", "fit into one call", "batch_rows")
+	require.ElementsMatch(t, payments, s.paid())
+}
+
+// addFunction adds a function that stores its rows at once, as ID|AMOUNT, and then refuses the row b if told to.
+func (s *site) addFunction(name, parameters string, refuses *atomic.Bool) func() []string {
+	stored := s.SAP.AddTable("ZSTORED", "*N INT4; SOURCE CHAR(30); ID CHAR(1); AMOUNT CHAR(20)")
+	row := ddic.Structure("ZSTORED_ROW", "ID CHAR(1) Key; AMOUNT CURR(15,2) @WAERS Amount; WAERS CUKY Currency")
+	s.SAP.Register("ZSTORE", ddic.Function(name, "Stores rows", parameters+"T DATA ZSTORED_ROW Rows; T RETURN BAPIRET2 Messages", row, rfc.BAPIRET2),
+		func(_ context.Context, _ *sandbox.Session, input abap.Struct) (rfc.Reply, error) {
+			for _, row := range input.Rows("DATA") {
+				if refuses.Load() && row.Text("ID") == "b" {
+					return rfc.Reply{Output: abap.Struct{"RETURN": abap.Table{sandbox.Message("E", "Z", "001", "No")}}}, nil
+				}
+				if err := stored.Put([]string{strconv.Itoa(stored.Len()), input.Text("DATASOURCE"), row.Text("ID"), row.Text("AMOUNT")}); err != nil {
+					return rfc.Reply{}, err
+				}
+			}
+			return rfc.Reply{}, nil
+		})
+	return func() []string { return held(stored, "SOURCE", "ID", "AMOUNT") }
+}
+
+func startStoring(t *testing.T, to api.To) *site {
+	t.Helper()
+	s := start(t, sandbox.BW75, "*ID CHAR(1); AMOUNT CURR(15,2) @WAERS; WAERS CUKY", to, []string{"a", "250.00", "JPY"}, []string{"b", "250.00", "KWD"})
+	s.spec.Steps = []api.Step{{Sort: []string{"ID"}}}
+	return s
+}
+
+func TestAFunctionThatCommitsItselfIsNeverRepeatedBlindly(t *testing.T) {
+	s := startStoring(t, api.To{Object: "function:ZSTORE", Options: api.Options{"commit": "self", "amounts": "business"}})
+	var refuses atomic.Bool
+	refuses.Store(true)
+	stored := s.addFunction("ZSTORE", "", &refuses)
+	s.spec.BadValues = "reject"
+	failure := s.fails("", "it is unknown whether batch 1 of 1")
+	require.Equal(t, []string{"|a|25000.00"}, stored())
+
+	refuses.Store(false)
+	s.succeeds(s.answer(failure, "Send it again"))
+	require.Equal(t, []string{"|a|25000.00", "|a|25000.00", "|b|25.00"}, stored(), "business amounts are not shifted")
+	require.Zero(t, s.SAP.Counters().Calls[commit])
+}
+
+func TestADataSourceOfBW3IsToldItsName(t *testing.T) {
+	s := startStoring(t, api.To{Object: "datasource:zold"})
+	stored := s.addFunction("/BIC/QI6AZOLD_RFC", "I DATASOURCE CHAR(30) Name; ", new(atomic.Bool))
+	s.succeeds("")
+	require.Equal(t, []string{"ZOLD|a|250.00", "ZOLD|b|250.00"}, stored())
 }

@@ -23,6 +23,7 @@ type Layout struct {
 	// Numbers writes numbers without quotes.
 	Numbers bool
 	// MostRows and MostBytes bound a parcel. A row counts as its JSON, but at least as RowBytes.
+	// Without MostRows the rows may belong together, and a load that needs a second parcel is refused.
 	MostRows, MostBytes, RowBytes int
 	// Mode names the field that takes D for a delete. Without one a delete is refused, unless SkipDeletes is set.
 	Mode        string
@@ -37,6 +38,13 @@ func CheckChanges(object connector.Object, schema *batch.Schema) error {
 		return connector.Invalid("%s takes whole rows, not the differences of an additive delta", object)
 	}
 	return nil
+}
+
+// WouldCut refuses to spread rows over several calls of a function, for the reason given.
+func WouldCut(object connector.Object, reason string) error {
+	refusal := connector.Invalid("%s, and if %s makes one document of its table, it would make several", reason, object)
+	refusal.Advice = "If each row stands for itself, set the destination's option " + RowsOption + ", for example to 1000."
+	return refusal
 }
 
 type packer struct {
@@ -147,7 +155,10 @@ func (p *packer) encode(converted *batch.Batch, row int, deletes bool) {
 // take adds the encoded row to a parcel that has room for it.
 func (p *packer) take(ctx context.Context) error {
 	size := max(len(p.row), p.RowBytes)
-	if p.rows == p.MostRows || p.size+size > p.MostBytes {
+	if p.rows > 0 && (p.rows == p.MostRows || p.size+size > p.MostBytes) {
+		if p.MostRows == 0 {
+			return WouldCut(p.Object, fmt.Sprintf("only %d rows fit into one call", p.rows))
+		}
 		if err := p.Flush(ctx); err != nil {
 			return err
 		}

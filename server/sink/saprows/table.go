@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/spile-hq/spile/server/batch"
 	"github.com/spile-hq/spile/server/connector"
@@ -32,12 +33,24 @@ func TakesBusiness(target connector.Target) bool {
 	return target.Options[AmountsOption] == string(batch.Business)
 }
 
-// CallOptions are the options of every [Table].
-var CallOptions = []connector.Option{
-	{Name: RowsOption, Label: "Rows per call", Type: connector.IntOption, Default: "1000", Min: 1, Max: 100_000, Advanced: true,
-		Help: "Over native RFC a call also stays below 200 KB."},
-	{Name: "deletes", Label: "Deletes of a delta", Type: connector.ChoiceOption, Default: "send", Choices: []string{"send", "skip"}, Advanced: true,
-		Help: "send fails the run where the destination cannot take a delete."},
+// Internal declares the fields whose values need no conversion routine.
+var Internal = connector.Option{Name: "internal_fields", Label: "Fields given in internal form", Type: connector.TextOption, Advanced: true,
+	Help: "Fields with a conversion routine other than ALPHA, separated by commas, whose values are already as SAP stores them."}
+
+// InternalFields returns the names in the option [Internal].
+func InternalFields(target connector.Target) []string {
+	return strings.FieldsFunc(target.Options[Internal.Name], func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
+}
+
+// CallOptions returns the options of every [Table]. usualRows is empty where rows may belong together.
+func CallOptions(usualRows, help string) []connector.Option {
+	return []connector.Option{
+		{Name: RowsOption, Label: "Rows per call", Type: connector.IntOption, Default: usualRows, Min: 1, Max: 100_000, Advanced: usualRows != "",
+			Help: help + "Over native RFC a call also stays below 200 KB."},
+		{Name: "deletes", Label: "Deletes of a delta", Type: connector.ChoiceOption, Default: "send", Choices: []string{"send", "skip"}, Advanced: true,
+			Help: "send fails the run where the destination cannot take a delete."},
+		Internal,
+	}
 }
 
 const (
@@ -87,7 +100,7 @@ func FindTable(ctx context.Context, system *sapsystem.System, reader *readtable.
 		// What the function does with a key is its own affair.
 		fields[i].Key = false
 	}
-	t.Target = intake.Target{Name: target.Object.Name, Description: function.Text, Fields: intake.FieldsOf(row.Name, fields), Business: TakesBusiness(target)}
+	t.Target = intake.Target{Name: target.Object.Name, Description: function.Text, Fields: intake.FieldsOf(row.Name, fields), Business: TakesBusiness(target), Internal: InternalFields(target)}
 	return t, t.LoadRules(ctx, reader)
 }
 
