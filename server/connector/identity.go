@@ -15,12 +15,24 @@ type Identifier interface {
 type Identity struct {
 	System string `json:"system,omitempty"`
 	Client string `json:"client,omitempty"`
+
+	// A database has no id that outlasts both an upgrade and a move. It is the same one while its
+	// name stays, together with either the server's id or the address at which it is reached.
+	Database string `json:"database,omitempty"`
+	Server   string `json:"server,omitempty"`
+	Address  string `json:"address,omitempty"`
 }
 
 // Contradicts reports whether a part that both know differs.
 func (i Identity) Contradicts(other Identity) bool {
 	differ := func(a, b string) bool { return a != "" && b != "" && a != b }
-	return differ(i.System, other.System) || differ(i.Client, other.Client)
+	elsewhere := differ(i.Address, other.Address) && (i.Server == "" || i.Server != other.Server)
+	return differ(i.System, other.System) || differ(i.Client, other.Client) || differ(i.Database, other.Database) || elsewhere
 }
 
-func (i Identity) String() string { return strings.TrimSpace(i.System + " client " + i.Client) }
+func (i Identity) String() string {
+	if i.Address != "" {
+		return strings.TrimSpace(i.Database + " at " + i.Address)
+	}
+	return strings.TrimSpace(i.System + " client " + i.Client)
+}

@@ -27,7 +27,7 @@ func (t *Task) identify(ctx context.Context, source connector.Source, loadedFrom
 			Err:    fmt.Errorf("the rows were loaded from %s, but the connection now reaches %s, whose changes would not fit them", loadedFrom, now),
 			Advice: "Nothing was loaded. Point the connection back and resume the pipeline, or re-initialise it.",
 		}
-	case now.System == "":
+	case now.System == "" && now.Address == "":
 		t.Log.Warn("The source does not tell its system id, so a change of system would go unnoticed")
 	}
 	now.System = cmp.Or(now.System, loadedFrom.System)

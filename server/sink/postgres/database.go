@@ -2,6 +2,8 @@ package postgres
 
 import (
 	"context"
+	"net"
+	"strconv"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -63,4 +65,9 @@ func (d *Database) Close() error {
 // from counting as stalled meanwhile. Waits for locks have their own limit.
 func (d *Database) patiently(ctx context.Context, work func() error) error {
 	return d.Explain(sqltable.Patiently(ctx, work))
+}
+
+// Address returns the host and port that the connection names first.
+func (d *Database) Address() string {
+	return net.JoinHostPort(d.config.Host, strconv.Itoa(int(d.config.Port)))
 }

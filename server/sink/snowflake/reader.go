@@ -17,6 +17,9 @@ func NewReader(system connector.System) Reader { return Reader{system.(*account)
 // Prefix goes before the name of every table.
 func (r Reader) Prefix() string { return r.account.prefix }
 
+// Address names the account.
+func (r Reader) Address() string { return r.account.config.Account }
+
 // Connect logs on with autocommit off, and further session parameters. The caller closes both results.
 func (r Reader) Connect(ctx context.Context, further map[string]*string) (*sql.DB, *sql.Conn, error) {
 	all := parameters()

@@ -33,11 +33,15 @@ type Dialect struct {
 	Details func(ctx context.Context, s Session, table Table) ([]Detail, error)
 	// Now selects the time in UTC.
 	Now string
+	// Identity selects the database's name, and something that tells its server from others.
+	Identity string
 }
 
 // Database is an open connection as this package needs it.
 type Database struct {
 	*Dialect
+	// Address is where the connection leads, and holds no secret.
+	Address string
 	// Prefix goes before the name of every table.
 	Prefix string
 	// Connect logs on and begins a transaction that is never committed, read-only where there are

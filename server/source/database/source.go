@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spile-hq/spile/api"
@@ -48,7 +49,10 @@ type source struct {
 	kind string
 }
 
-var _ connector.Clock = (*source)(nil)
+var (
+	_ connector.Clock      = (*source)(nil)
+	_ connector.Identifier = (*source)(nil)
+)
 
 // relation is a table, view or query with its columns.
 type relation struct {
@@ -138,6 +142,22 @@ func (s *source) Now(ctx context.Context, subject connector.Subject) (now connec
 		return nil
 	})
 	return now, err
+}
+
+// Identify goes by the address alone if the user may not ask for more.
+func (s *source) Identify(ctx context.Context) (connector.Identity, error) {
+	identity := connector.Identity{Address: strings.ToLower(s.Address)}
+	err := s.within(ctx, defaultPatience, false, func(ctx context.Context, session Session, _ *watchdog) error {
+		rows, err := Rows(ctx, session, s.Identity)
+		if err != nil && (ctx.Err() != nil || connector.Explain(err, connector.InSource).Passing) {
+			return err
+		}
+		if len(rows) == 1 {
+			identity.Database, identity.Server = rows[0][0], rows[0][1]
+		}
+		return nil
+	})
+	return identity, err
 }
 
 func patienceOf(subject connector.Subject) time.Duration {

@@ -67,7 +67,7 @@ func (d *Driver) System() connector.SystemKind {
 // Of returns the database behind an open [Driver.System].
 func Of(system connector.System) Database {
 	s := system.(*server)
-	return Database{Dialect: s.Dialect, Connect: s.connect}
+	return Database{Dialect: s.Dialect, Address: s.endpoint.Address(), Connect: s.connect}
 }
 
 // server is an open connection. It holds no session, so that nothing a query does outlasts its read.

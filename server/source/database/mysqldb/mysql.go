@@ -40,7 +40,8 @@ var dialect = &database.Dialect{
 	NameColumn: "CONVERT(TABLE_NAME USING utf8mb4)",
 	Details: database.DetailsBy(`SELECT COLUMN_NAME, COLUMN_COMMENT, COLUMN_KEY = 'PRI', IF(DATA_TYPE IN ('char', 'varchar'), CHARACTER_MAXIMUM_LENGTH, 0)
 		FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?`),
-	Now: "SELECT UTC_TIMESTAMP(6)",
+	Now:      "SELECT UTC_TIMESTAMP(6)",
+	Identity: "SELECT DATABASE(), CONCAT(@@hostname, ':', @@port)",
 }
 
 // connectorOf leaves AllowAllFiles off and registers no file, so a server that asks for one gets none.

@@ -48,7 +48,8 @@ var dialect = &database.Dialect{
 			SELECT COUNT(*) FROM all_constraints p JOIN all_cons_columns k ON k.owner = p.owner AND k.constraint_name = p.constraint_name
 			WHERE p.constraint_type = 'P' AND p.owner = c.owner AND p.table_name = c.table_name AND k.column_name = c.column_name), 0
 		FROM all_col_comments c WHERE c.owner = :1 AND c.table_name = :2`),
-	Now: "SELECT TO_CHAR(SYS_EXTRACT_UTC(SYSTIMESTAMP), 'YYYY-MM-DD HH24:MI:SS') FROM dual",
+	Now:      "SELECT TO_CHAR(SYS_EXTRACT_UTC(SYSTIMESTAMP), 'YYYY-MM-DD HH24:MI:SS') FROM dual",
+	Identity: "SELECT SYS_CONTEXT('USERENV', 'CON_NAME'), SYS_CONTEXT('USERENV', 'SERVER_HOST') || ' ' || SYS_CONTEXT('USERENV', 'INSTANCE_NAME') FROM dual",
 }
 
 func connectorOf(e database.Endpoint) (driver.Connector, error) {

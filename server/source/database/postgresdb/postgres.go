@@ -20,7 +20,8 @@ var (
 )
 
 func open(system connector.System) database.Database {
-	return database.Database{Dialect: dialect, Connect: server{system.(*postgres.Database)}.connect}
+	db := system.(*postgres.Database)
+	return database.Database{Dialect: dialect, Address: db.Address(), Connect: server{db}.connect}
 }
 
 var dialect = &database.Dialect{
@@ -39,7 +40,8 @@ var dialect = &database.Dialect{
 		FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace JOIN pg_attribute ON attrelid = c.oid
 		LEFT JOIN pg_constraint ON conrelid = c.oid AND contype = 'p'
 		WHERE nspname = $1 AND relname = $2 AND attnum > 0 AND NOT attisdropped`),
-	Now: "SELECT now()",
+	Now:      "SELECT now()",
+	Identity: "SELECT current_database(), system_identifier FROM pg_control_system()",
 }
 
 // moneyOID is missing from pgtype.

@@ -12,6 +12,7 @@ import (
 	"github.com/spile-hq/spile/server/batch"
 	"github.com/spile-hq/spile/server/connector"
 	"github.com/spile-hq/spile/server/connector/memorytest"
+	"github.com/spile-hq/spile/server/engine/enginetest"
 	"github.com/spile-hq/spile/server/sink/postgres"
 	"github.com/spile-hq/spile/server/sink/postgres/postgrestest"
 	"github.com/spile-hq/spile/server/source/database/databasetest"
@@ -154,4 +155,32 @@ func TestAnErrorAfterTheFirstRowsFailsTheRead(t *testing.T) {
 	_, server := start(t)
 	_, err := sourcetest.Read(t.Context(), server.Open(t), databasetest.Query("SELECT 1 / (5000 - n) x, '"+strings.Repeat("x", 1000)+"' pad FROM generate_series(1, 6000) n"))
 	require.ErrorContains(t, err, "division by zero")
+}
+
+func TestADeltaStopsAtAnotherDatabase(t *testing.T) {
+	db, server := start(t)
+	other := postgrestest.New(t)
+	for _, d := range []*postgrestest.Database{db, other} {
+		d.Exec("CREATE TABLE moves (id integer PRIMARY KEY); INSERT INTO moves VALUES (1)")
+	}
+	p := enginetest.New(server.Open(t), api.PipelineSpec{From: api.From{Object: "table:moves"}, Delta: &api.Delta{Method: "rising", Columns: []string{"id"}}})
+	_, err := p.Run(t.Context())
+	require.NoError(t, err)
+
+	// An upgrade gives the server a new id, and a move a new address. Only both make it another.
+	identity := p.Feed.Last.Identity
+	require.NotEmpty(t, identity.Server)
+	for _, was := range [][2]string{{"1", identity.Address}, {identity.Server, "old:5432"}} {
+		p.Feed.Last.Identity.Server, p.Feed.Last.Identity.Address = was[0], was[1]
+		_, err = p.Run(t.Context())
+		require.NoError(t, err)
+	}
+	p.Feed.Last.Identity.Server, p.Feed.Last.Identity.Address = "1", "old:5432"
+	_, err = p.Run(t.Context())
+	require.ErrorContains(t, err, "loaded from "+db.Name+" at old:5432")
+
+	p.Feed.Last.Identity, server.URL = identity, other.URL
+	p.From = server.Open(t)
+	_, err = p.Run(t.Context())
+	require.ErrorContains(t, err, "now reaches "+other.Name)
 }

@@ -36,6 +36,7 @@ var dialect = &database.Dialect{
 			UNION SELECT TABLE_SCHEMA, TABLE_NAME, 'View', "COMMENT" FROM INFORMATION_SCHEMA.VIEWS) o
 		WHERE TABLE_SCHEMA = CURRENT_SCHEMA()`,
 	NameColumn: "TABLE_NAME", Details: details, Now: "SELECT CURRENT_TIMESTAMP",
+	Identity: "SELECT CURRENT_DATABASE() || '.' || CURRENT_SCHEMA(), CURRENT_ORGANIZATION_NAME() || '-' || CURRENT_ACCOUNT_NAME()",
 }
 
 var columnDetails = database.DetailsBy(`SELECT COLUMN_NAME, "COMMENT", 0, CASE WHEN CHARACTER_MAXIMUM_LENGTH < 16777216 THEN CHARACTER_MAXIMUM_LENGTH END
@@ -71,7 +72,7 @@ func open(system connector.System) database.Database {
 		}
 		return e
 	}
-	return database.Database{Dialect: dialect, Prefix: reader.Prefix(), Connect: func(ctx context.Context, _ bool) (database.Session, error) {
+	return database.Database{Dialect: dialect, Address: reader.Address(), Prefix: reader.Prefix(), Connect: func(ctx context.Context, _ bool) (database.Session, error) {
 		pool, conn, err := reader.Connect(ctx, map[string]*string{
 			"multi_statement_count": new("1"), "date_input_format": new("AUTO"),
 			// The driver holds this many chunks of so many megabytes ahead.

@@ -53,7 +53,8 @@ var dialect = &database.Dialect{
 		LEFT JOIN sys.indexes i ON i.object_id = c.object_id AND i.is_primary_key = 1
 		LEFT JOIN sys.index_columns k ON k.object_id = i.object_id AND k.index_id = i.index_id AND k.column_id = c.column_id AND k.key_ordinal > 0
 		WHERE c.object_id = OBJECT_ID(QUOTENAME(@p1) + '.' + QUOTENAME(@p2))`),
-	Now: "SELECT SYSUTCDATETIME()",
+	Now:      "SELECT SYSUTCDATETIME()",
+	Identity: "SELECT DB_NAME(), CAST(SERVERPROPERTY('ServerName') AS nvarchar(128))",
 }
 
 func connectorOf(e database.Endpoint) (driver.Connector, error) {
