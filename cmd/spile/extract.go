@@ -25,7 +25,7 @@ import (
 type extractCommand struct {
 	directObject
 	To        string   `required:"" placeholder:"PATH|-" help:"The file to write, or - for standard output."`
-	Format    string   `help:"One of parquet, csv, jsonl, avro, arrow, spreadsheet. Default: by the file's ending, and csv for standard output."`
+	Format    string   `help:"One of parquet, csv, jsonl, avro, arrow, spreadsheet, asxml. Default: by the file's ending, and csv for standard output."`
 	Columns   []string `placeholder:"A,B" help:"The columns, in order. Default: all."`
 	Where     string   `placeholder:"EXPR" help:"A condition, such as 'VKORG in [\"1000\", \"2000\"]'."`
 	Limit     *int64   `placeholder:"N" help:"Stop after this many rows."`

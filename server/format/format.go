@@ -20,6 +20,16 @@ type Format struct {
 	// Read yields the given columns, in rising order, of a file that this format's writer made from
 	// schema. It yields one batch at a time, which is valid until yield returns.
 	Read func(file *io.SectionReader, schema *batch.Schema, columns []int, yield func(*batch.Batch) error) error
+	// Screen returns the cells that the format cannot hold, which no writer may be given. It is nil if it holds all.
+	Screen func(*batch.Batch) []batch.Fault
+}
+
+// Misfits is [Format.Screen] for any format.
+func (f Format) Misfits(b *batch.Batch) []batch.Fault {
+	if f.Screen == nil {
+		return nil
+	}
+	return f.Screen(b)
 }
 
 // Writer writes one file.

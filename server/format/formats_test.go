@@ -60,9 +60,10 @@ func read(f format.Format, data []byte, schema *batch.Schema) (rows []string, er
 }
 
 func requireRoundTrip(t require.TestingT, f format.Format, schema *batch.Schema, rows []string, rowsPerBatch, buffer int) {
+	rows = formattest.Passing(schema, rows, f.Screen)
 	got, err := read(f, write(t, f, schema, rows, rowsPerBatch, buffer), schema)
 	require.NoError(t, err)
-	if f.Ending != ".csv" && f.Ending != ".jsonl" {
+	if !slices.Contains([]string{".csv", ".jsonl", ".xml"}, f.Ending) {
 		rows = formattest.InMicroseconds(schema, rows)
 	}
 	require.Len(t, got, len(rows))
@@ -122,7 +123,7 @@ func TestRandomTablesRoundTrip(t *testing.T) {
 	forEachFormat(t, func(t *testing.T, f format.Format) {
 		rapid.Check(t, func(t *rapid.T) {
 			schema := &batch.Schema{Name: rapid.String().Draw(t, "table")}
-			for _, name := range rapid.SliceOfNDistinct(rapid.StringN(1, 8, -1), 1, 5, rapid.ID).Draw(t, "names") {
+			for _, name := range rapid.SliceOfNDistinct(rapid.StringN(1, 8, -1), 1, 5, strings.ToUpper).Draw(t, "names") {
 				typ := batch.Type{Kind: rapid.SampledFrom(kinds).Draw(t, "kind")}
 				if typ.Kind == batch.Decimal {
 					typ.Precision = rapid.IntRange(1, batch.MaxPrecision).Draw(t, "precision")

@@ -4,6 +4,7 @@ package formattest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spile-hq/spile/server/batch"
@@ -97,4 +98,12 @@ func ToMicroseconds(b *batch.Batch) *batch.Batch {
 		}
 	}
 	return b
+}
+
+// Passing returns the rows in which screen, which may be nil, finds no fault.
+func Passing(schema *batch.Schema, rows []string, screen func(*batch.Batch) []batch.Fault) []string {
+	if screen == nil {
+		return rows
+	}
+	return slices.DeleteFunc(slices.Clone(rows), func(row string) bool { return len(screen(memorytest.Batch(schema, row))) > 0 })
 }

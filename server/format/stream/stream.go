@@ -36,11 +36,15 @@ func (s sink) Begin(_ context.Context, schema *batch.Schema) (connector.Load, er
 	if err != nil {
 		return nil, err
 	}
-	return load{rows}, nil
+	return load{rows, s.format}, nil
 }
 
-type load struct{ rows format.Writer }
+type load struct {
+	rows   format.Writer
+	format format.Format
+}
 
+func (l load) Screen(b *batch.Batch) []batch.Fault                { return l.format.Misfits(b) }
 func (l load) Write(_ context.Context, b *batch.Batch) error      { return l.rows.Write(b) }
 func (load) Stage(context.Context) (connector.Staged, error)      { return connector.Staged{}, nil }
 func (l load) Commit(context.Context, connector.Checkpoint) error { return l.rows.Close() }

@@ -11,10 +11,11 @@ import (
 	"github.com/spile-hq/spile/server/format/csv"
 	"github.com/spile-hq/spile/server/format/jsonl"
 	"github.com/spile-hq/spile/server/format/parquet"
+	"github.com/spile-hq/spile/server/sap/asxml/xmlfile"
 )
 
 // Formats lists the formats that files can have. An ending stands for the first that has it.
-var Formats = []format.Format{parquet.Format, csv.Format, jsonl.Format, avro.Format, arrow.Format, csv.Spreadsheet}
+var Formats = []format.Format{parquet.Format, csv.Format, jsonl.Format, avro.Format, arrow.Format, csv.Spreadsheet, xmlfile.Format}
 
 func formatNames() []string {
 	names := make([]string, len(Formats))
@@ -35,5 +36,5 @@ func FindFormat(name, file string) (format.Format, error) {
 	if name != "" {
 		return format.Format{}, connector.Invalid("there is no format %q (known: %s)", name, known)
 	}
-	return format.Format{}, connector.Invalid("the ending of %q does not tell its format; end it in .parquet, .csv, .jsonl, .avro or .arrow, or name a format (%s)", file, known)
+	return format.Format{}, connector.Invalid("the ending of %q does not tell its format; end it in .parquet, .csv, .jsonl, .avro, .arrow or .xml, or name a format (%s)", file, known)
 }

@@ -19,6 +19,7 @@ const (
 
 var (
 	_ connector.RejectKeeper = (*load)(nil)
+	_ connector.Screener     = (*load)(nil)
 	_ connector.Verifier     = (*load)(nil)
 )
 
@@ -191,3 +192,5 @@ func (l *load) abandon() {
 		}
 	}
 }
+
+func (l *load) Screen(b *batch.Batch) []batch.Fault { return l.target.format.Misfits(b) }

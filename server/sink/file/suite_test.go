@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/connector"
 	"github.com/spile-hq/spile/server/sink/sinktest"
@@ -21,8 +23,10 @@ func TestSinkSuite(t *testing.T) {
 			t.Parallel()
 			sinktest.Run(t, Kind.Writes, func(t *testing.T, write connector.WriteMode) sinktest.Fixture {
 				s := newSite(t, "sales/out", write, options)
+				f, err := FindFormat(options["format"], "")
+				require.NoError(t, err)
 				return sinktest.Fixture{
-					Sink: s.sink, Target: s.target, Rows: s.rows,
+					Sink: s.sink, Target: s.target, Rows: s.rows, Screen: f.Screen,
 					Microseconds: slices.Contains([]string{"parquet", "avro", "arrow"}, options["format"]),
 					TamperStaged: func() {
 						files := s.files()

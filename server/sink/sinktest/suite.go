@@ -25,6 +25,8 @@ type Fixture struct {
 	Microseconds bool
 	// PlainDecimals means that the destination holds a batch.DecimalText as a number, and shows no exponent.
 	PlainDecimals bool
+	// Screen finds the values that the destination declares it cannot hold.
+	Screen func(*batch.Batch) []batch.Fault
 	// TamperStaged changes a row that is written but not committed. Nil means that nobody could.
 	TamperStaged func()
 	// TamperCommitted changes a committed row. Nil means that the sink does not verify its commits.
@@ -108,6 +110,7 @@ func (s suite) requireCheckpoint(want connector.Checkpoint) {
 
 func (s suite) awkwardValues() {
 	schema, rows := formattest.Awkward()
+	rows = formattest.Passing(schema, rows, s.Screen)
 	s.open().Write(schema, rows).Commit()
 	if s.Microseconds {
 		rows = formattest.InMicroseconds(schema, rows)
