@@ -21,6 +21,8 @@ type CatalogPage struct {
 	Catalogs []api.Catalog
 	Folders  []api.Folder
 	Entries  api.Page[api.Entry]
+	// NewQuery is empty unless the one connection shown takes SQL.
+	NewQuery string
 
 	kindSuggested bool
 }

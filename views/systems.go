@@ -103,3 +103,19 @@ func items(names []string) []ui.Item {
 	}
 	return found
 }
+
+// sqlOption holds the statement of a database's query.
+const sqlOption = "sql"
+
+func takesSQL(options []api.Option) bool {
+	return slices.ContainsFunc(options, func(option api.Option) bool { return option.Name == sqlOption })
+}
+
+// NewQueryURL leads to the page on which a query for a connection is written. It is empty if that takes no SQL.
+func (s Systems) NewQueryURL(connection string) string {
+	source := find(s.kindOf(connection).Sources, func(kind api.SourceKind) bool { return takesSQL(kind.Options) })
+	if source.Kind == "" {
+		return ""
+	}
+	return sourceURL(api.From{Connection: connection, Object: source.Kind + ":result"}, "")
+}

@@ -15,6 +15,7 @@ func (c *console) catalog(w http.ResponseWriter, r *http.Request) error {
 	}
 	page := views.CatalogPage{Listed: systems.Listed(), Readable: systems.Readable(), WithUploads: systems.WithUploads()}
 	page.Query = catalogQuery(r, page.Listed)
+	page.NewQuery = systems.NewQueryURL(page.Query.Connection)
 	searched := page.Listed
 	if page.Query.Connection != "" {
 		searched = []string{page.Query.Connection}

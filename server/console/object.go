@@ -23,14 +23,14 @@ func objectShow(w http.ResponseWriter, r *http.Request) error {
 
 func (c *console) objectDetails(w http.ResponseWriter, r *http.Request) error {
 	ctx, request := r.Context(), views.ReadPreview(r.Form)
-	object, err := c.service.Outline(ctx, request.Subject)
-	if err != nil {
-		problem := c.problem(r, err)
-		return render(w, r, problem.Status, views.ObjectProblem(request, problem))
-	}
 	systems, err := c.systems(ctx)
 	if err != nil {
 		return err
+	}
+	object, err := c.service.Outline(ctx, request.Subject)
+	if err != nil {
+		problem := c.problem(r, err)
+		return render(w, r, problem.Status, views.ObjectProblem(request, systems, problem))
 	}
 	pipelines, err := c.service.Pipelines(ctx, api.PipelineQuery{Connection: request.Connection, Object: object.Object})
 	if err != nil {
