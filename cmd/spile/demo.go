@@ -159,6 +159,13 @@ func samplePipelines(ctx context.Context, svc *service.Service) (map[string]api.
 	ledger := delta("openhub:"+sandbox.LedgerHub, "ledger/ledger.parquet", "", nil)
 	ledger.Before, ledger.After = []api.Action{{StartChain: sandbox.LedgerHubChain}}, []api.Action{{RaiseEvent: "Z_EXPORT_DONE", Parameter: "ledger"}}
 	samples["ledger"] = ledger
+	samples["orders-into-bw"] = api.PipelineSpec{
+		From: api.From{Connection: sandboxConnection, Object: "table:ZORDERS"}, Columns: []string{"VBELN", "KUNNR", "ERDAT", "NETWR", "WAERK"}, Where: `POSNR == "10"`,
+		To: api.To{Connection: sandboxConnection, Object: "datasource:" + sandbox.EventDataSource, Mapping: api.Mapping{
+			"EVENT_ID": {Column: "VBELN"}, "KIND": {Constant: "ORDER"}, "CUSTOMER": {Column: "KUNNR"},
+			"CALDAY": {Column: "ERDAT"}, "AMOUNT": {Column: "NETWR"}, "CURRENCY": {Column: "WAERK"},
+		}},
+	}
 	for name := range existing.Pipelines {
 		delete(samples, name)
 	}

@@ -94,6 +94,12 @@ func TestTheDemoKeepsItsDataAndFindsItsSandboxAgain(t *testing.T) {
 		require.NoError(t, err, sample.Name)
 		require.Len(t, preview.Rows, 1, sample.Name)
 	}
+	back, err := client.StartRun(ctx, "orders-into-bw", "")
+	require.NoError(t, err)
+	back, err = client.Wait(ctx, back.ID, nil)
+	require.NoError(t, err)
+	require.Equal(t, api.RunSucceeded, back.Status, "%+v", back.Failure)
+	require.Positive(t, back.Receipt.Written)
 }
 
 func TestServeKeepsItsFirstTokenOutOfItsOutput(t *testing.T) {

@@ -163,8 +163,7 @@ func TestAKillAtAnyStepCommitsAFunctionsRowsOnce(t *testing.T) {
 }
 
 func TestAKillAtAnyStepRepeatsAtMostADataSourcesUnconfirmedBatch(t *testing.T) {
-	l := newLane(t, sandbox.BW75, "*EVENT_ID CHAR(10); KIND CHAR(10)", api.To{Object: "datasource:" + sandbox.EventDataSource, Options: api.Options{}})
-	l.watch(l.sap.Events().PSA, "EVENT_ID")
+	l := newEventLane(t)
 	for _, step := range l.steps() {
 		run, asked := l.crash(step, again)
 		require.False(t, asked, step)
