@@ -48,7 +48,7 @@ func TestRejectedRowsOutliveARunThatFinishesAPartAndThenFails(t *testing.T) {
 	s, stuck := startStream(t)
 	s.spec.From.Object = "topic:missing"
 	finisher := s.run(s.answer(stuck.Failure, "It arrived"))
-	require.Contains(t, finisher.Failure.Detail, "missing")
+	require.Contains(t, finisher.Failure.Detail, "was changed")
 	s.spec.From.Object = "topic:due"
 	require.NoError(t, s.Client.ResumePipeline(t.Context(), "p"))
 	s.requireRest(finisher)
