@@ -16,7 +16,7 @@ var Option = connector.Option{
 }
 
 var (
-	declaration = regexp.MustCompile(`(?i)^\s*([^;\n]+?)\s*[:=]\s*([a-z][a-z0-9-]*)\s*(?:\(\s*(\d{1,2})\s*(?:,\s*(\d{1,2})\s*)?\))?[ \t\r]*(?:[;,\n]|$)`)
+	declaration = regexp.MustCompile(`(?i)^\s*([^;\r\n]+?)\s*[:=]\s*([a-z][a-z0-9-]*)\s*(?:\(\s*(\d{1,2})\s*(?:,\s*(\d{1,2})\s*)?\))?[ \t]*(?:[;,\r\n]|$)`)
 	kinds       = map[string]batch.Kind{
 		"text": batch.Text, "string": batch.Text, "bytes": batch.Bytes, "bool": batch.Bool, "boolean": batch.Bool,
 		"int32": batch.Int32, "int64": batch.Int64, "int": batch.Int64, "integer": batch.Int64, "float64": batch.Float64, "float": batch.Float64,

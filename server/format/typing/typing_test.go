@@ -41,3 +41,10 @@ func TestDeclarations(t *testing.T) {
 		require.ErrorContains(t, err, message)
 	}
 }
+
+func TestEveryLineEndSeparatesDeclarations(t *testing.T) {
+	t.Parallel()
+	declared, err := typing.Parse("A: date\rB: int64 \r\nC: text\n")
+	require.NoError(t, err)
+	require.Len(t, declared, 3)
+}
