@@ -17,6 +17,9 @@ const (
 )
 
 func (c *console) uploadShow(w http.ResponseWriter, r *http.Request) error {
+	if err := c.service.MayUpload(r.Context()); err != nil {
+		return err
+	}
 	return c.uploadForm(w, r, http.StatusOK, views.UploadDraft{UploadRequest: api.UploadRequest{Connection: r.Form.Get("connection")}})
 }
 

@@ -150,6 +150,9 @@ func (s *Server) Browser() *http.Client {
 	return browser
 }
 
+// Opened returns the server itself.
+func (s *Server) Opened() *server.Server { return s.opened }
+
 // FilesRoot returns the folder that the connection "files" writes to.
 func (s *Server) FilesRoot() string { return s.opened.FilesRoot() }
 

@@ -30,3 +30,6 @@ func (s *Service) PipelineToEdit(ctx context.Context, name string) (api.Pipeline
 	}
 	return shownPipeline(ctx, pipeline), nil
 }
+
+// MayUpload fails for a caller who may upload to no connection.
+func (s *Service) MayUpload(ctx context.Context) error { return uploadFile.somewhere(ctx) }

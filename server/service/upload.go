@@ -30,7 +30,7 @@ type UploadBody struct {
 
 // Upload stores a file in a connection. The audit log gets the attempt first, and then the result.
 func (s *Service) Upload(ctx context.Context, request api.UploadRequest, body UploadBody) (api.Uploaded, error) {
-	if err := uploadFile.authorise(ctx); err != nil {
+	if err := uploadFile.on(ctx, request.Connection); err != nil {
 		return api.Uploaded{}, err
 	}
 	if body.Size > api.MaxUploadBytes {
