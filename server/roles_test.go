@@ -43,9 +43,8 @@ func TestListsHoldOnlyWhatTheCallerMaySeeAndStillPage(t *testing.T) {
 		must(s.Client.SavePipeline(ctx, p[0], api.PipelineInput{Spec: paymentsTo(p[1], p[0]+".csv")}))
 		s.Finish(s.Client.StartRun(ctx, p[0], ""))
 	}
-	stepped := payments("f.csv")
-	stepped.After = []api.Action{{RaiseEvent: "DONE", Connection: "bw"}}
-	must(s.Client.SavePipeline(ctx, "f", api.PipelineInput{Spec: stepped}))
+	must(s.Client.SavePipeline(ctx, "f", api.PipelineInput{Spec: payments("f.csv")}))
+	query(t, s, `UPDATE pipelines SET spec = spec::jsonb || '{"after": [{"raise_event": "DONE", "connection": "bw"}]}' WHERE name = 'f'`)
 	team := clientAs(t, s, roleOn(operator, "sap", "files"))
 
 	first := must(team.Pipelines(ctx, api.PipelineQuery{Paging: api.Paging{Limit: 1}}))

@@ -185,7 +185,7 @@ var routes = []route{
 	{"POST /messages/template", viewer, somewhere, ""},
 	{"POST /messages/preview", operator, onSAP, specForm},
 	{"POST /steps/edit", viewer, somewhere, ""},
-	{"POST /steps/preview", operator, onSAP, specForm + "&step.kind=drop&step.text=ID"},
+	{"POST /steps/preview", operator, onSAP, specForm + "&steps.0.kind=drop&steps.0.text=ID"},
 
 	{"GET /runs", viewer, somewhere, ""},
 	{"GET /runs/{id}", viewer, onBoth, ""},
