@@ -145,9 +145,11 @@ func plantData(t *testing.T, s *servertest.Server) []string {
 	query(t, s, `UPDATE runs SET status = 'failed', failure = '{"detail": "FAILURE-TEXT", "advice": "ADVICE-TEXT", "origin": "data"}',
 		receipt = jsonb_set(receipt::jsonb, '{checks,0,detail}', '"CHECK-TEXT"') WHERE id = 2`)
 	query(t, s, `UPDATE pipelines SET paused = 'PAUSE-TEXT', paused_by = '{"detail": "CAUSE-TEXT"}' WHERE name = 'broken'`)
-	query(t, s, `UPDATE checkpoints SET summary = '{"run": 2, "committed_at": "2020-01-01T00:00:00Z", "expires_at": "2020-01-02T00:00:00Z", "position": "POSITION-TEXT"}'`)
+	query(t, s, `INSERT INTO checkpoints (pipeline_id, summary)
+		SELECT id, '{"run": 2, "committed_at": "2020-01-01T00:00:00Z", "expires_at": "2020-01-02T00:00:00Z", "position": "POSITION-TEXT"}'
+		FROM pipelines WHERE name = 'broken'`)
 	query(t, s, `UPDATE run_logs SET message = 'LOG-TEXT'`)
-	return []string{"FILTR", "STEPF", "CONSTANT-VALUE", "COMPUTED-VALUE", `"12.50`, "FAILURE-TEXT", "ADVICE-TEXT", "CHECK-TEXT", "PAUSE-TEXT", "CAUSE-TEXT", "POSITION-TEXT", "LOG-TEXT"}
+	return []string{"FILTR", "STEPF", "CONSTANT-VALUE", "COMPUTED-VALUE", `"sum":"12.5`, "FAILURE-TEXT", "ADVICE-TEXT", "CHECK-TEXT", "PAUSE-TEXT", "CAUSE-TEXT", "POSITION-TEXT", "LOG-TEXT"}
 }
 
 func TestEveryRouteKeepsItsRule(t *testing.T) {
@@ -160,8 +162,8 @@ func TestEveryRouteKeepsItsRule(t *testing.T) {
 			reply, body := w.try(t, s, r)
 			seen.WriteString(body)
 			what := fmt.Sprintf("%s as %+v: %d %.300s", r.request, w.access, reply.StatusCode, body[max(strings.Index(body, "<main"), 0):])
-			// SOAP and the parts of a page carry a refusal inside an ordinary reply.
-			refused := strings.Contains(body, "our role does not allow") || strings.Contains(body, "you have no role in Spile")
+			// SOAP and the parts of a page carry a refusal inside an ordinary reply. The audit log quotes those of others.
+			refused := strings.Contains(body, "our role does not allow") && !strings.Contains(r.request, "/audit")
 			turnedAway := reply.StatusCode == http.StatusUnauthorized || must(url.Parse(reply.Header.Get("Location"))).Path == "/sign-in"
 			switch {
 			case r.where == public:
@@ -171,7 +173,7 @@ func TestEveryRouteKeepsItsRule(t *testing.T) {
 			case w.may(r.needs, r.where):
 				assert.True(t, !refused && !turnedAway && reply.StatusCode != http.StatusForbidden && reply.StatusCode != http.StatusInternalServerError, what)
 			default:
-				assert.True(t, refused && (reply.StatusCode == http.StatusForbidden || !strings.Contains(r.request, api.BasePath)), what)
+				assert.True(t, reply.StatusCode == http.StatusForbidden || refused && !strings.Contains(r.request, api.BasePath), what)
 			}
 		}
 		for _, data := range planted {

@@ -3,7 +3,6 @@ package service
 import (
 	"cmp"
 	"context"
-	"net/http"
 
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/connector"
@@ -74,14 +73,9 @@ func (s *Service) Schema(ctx context.Context, request api.SchemaRequest) (api.Sc
 }
 
 func (s *Service) describe(ctx context.Context, subject api.Subject) (*connector.Description, error) {
-	description, err := ask(ctx, s, subject.Connection, func(ctx context.Context, link *connector.Link) (*connector.Description, error) {
+	return ask(ctx, s, subject.Connection, func(ctx context.Context, link *connector.Link) (*connector.Description, error) {
 		return engine.Describe(ctx, link, api.PipelineSpec{From: subject.From, Amounts: subject.Amounts})
 	})
-	// A file is described by its values, and an error may quote one.
-	if err != nil && connector.Explain(err, "").Origin == connector.InData && previewObject.authorise(ctx) != nil {
-		return nil, NewProblem(http.StatusUnprocessableEntity, "something in the data of "+subject.Object+" keeps it from being read", "An operator can see what it is.")
-	}
-	return description, err
 }
 
 // Preview returns the first rows of an object, with the cells marked that a run would refuse.

@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"errors"
+	"net/http"
 	"slices"
 
 	"github.com/spile-hq/spile/api"
@@ -134,7 +135,7 @@ func hiddenFailure(failure *api.Failure) *api.Failure {
 // shownError hides a fault in the data, which describing a file or a topic can meet and quote.
 func shownError(ctx context.Context, connection string, err error) error {
 	if fault, ok := errors.AsType[*connector.Error](err); ok && fault.Origin == connector.InData && !accessOf(ctx).On(auth.Operator, connection) {
-		return withoutText(err)
+		return blamed(connector.InData, NewProblem(http.StatusUnprocessableEntity, "something in the data keeps the object from being read", "An operator can see what it is."))
 	}
 	return err
 }

@@ -43,5 +43,6 @@ func Roles(access api.Access) string {
 	if len(parts) == 0 {
 		return "No role"
 	}
-	return Capital(strings.Join(parts, "; "))
+	text := strings.Join(parts, "; ")
+	return strings.ToUpper(text[:1]) + text[1:]
 }
