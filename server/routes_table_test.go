@@ -72,6 +72,14 @@ var routes = []route{
 	{"POST /api/v1/tokens", admin, onSAP, `{"name": "x", "connections": {"sap": "viewer"}}`},
 	{"DELETE /api/v1/tokens/{id}", admin, somewhere, ""},
 
+	{"GET /metrics", viewer, everywhere, ""},
+	{"GET /api/v1/workers", viewer, everywhere, ""},
+	{"GET /api/v1/alerts", admin, everywhere, ""},
+	{"GET /api/v1/alert-channels", admin, everywhere, ""},
+	{"PUT /api/v1/alert-channels/{name}", admin, everywhere, `{"url": "none://"}`},
+	{"POST /api/v1/alert-channels/{name}/test", admin, everywhere, ""},
+	{"DELETE /api/v1/alert-channels/{name}", admin, everywhere, ""},
+
 	{"GET /api/v1/connections", viewer, somewhere, ""},
 	{"GET /api/v1/connections/{name}", viewer, onSAP, ""},
 	{"PUT /api/v1/connections/{name}", admin, onSAP, `{"url": "none://"}`},
@@ -140,6 +148,15 @@ var routes = []route{
 	{"GET /tokens", admin, somewhere, ""},
 	{"POST /tokens", admin, onSAP, "name=x&days=7&role=viewer&connections=sap"},
 	{"POST /tokens/{id}/revoke", admin, somewhere, ""},
+
+	{"GET /workers", viewer, everywhere, ""},
+	{"GET /alerts", admin, everywhere, ""},
+	{"GET /alerts/new", admin, everywhere, ""},
+	{"POST /alerts/new", admin, everywhere, ""},
+	{"GET /alerts/channels/{name}", admin, everywhere, ""},
+	{"POST /alerts/channels/{name}", admin, everywhere, ""},
+	{"POST /alerts/channels/{name}/test", admin, everywhere, ""},
+	{"POST /alerts/channels/{name}/delete", admin, everywhere, ""},
 
 	{"GET /connections", viewer, somewhere, ""},
 	{"GET /new/connection", admin, everywhere, ""},
