@@ -23,7 +23,7 @@ const (
 	streakEnds = 15 * time.Minute
 )
 
-// Deliver sends each channel the message that is due for it, all at once, so that a dead one holds up no other.
+// Deliver sends each channel the message that is due for it, all at once, so that the waits for dead ones do not add up.
 func Deliver(ctx context.Context, db *store.Store, log *slog.Logger) error {
 	var sending sync.WaitGroup
 	defer sending.Wait()

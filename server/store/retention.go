@@ -30,7 +30,7 @@ func (s *Store) neededRuns(ctx context.Context) ([]int64, error) {
 	return list(ctx, s.db, scanValue[int64], `
 		SELECT id FROM (
 			SELECT unnest(ARRAY[(SELECT id`+ownRuns+newestRun+`), (SELECT id`+ownRuns+isDecided+newestRun+`)]) FROM pipelines p
-			UNION SELECT last_success FROM pipeline_totals) needed (id)
+			UNION SELECT last_success FROM pipeline_totals UNION SELECT (summary->>'run')::bigint FROM checkpoints) needed (id)
 		WHERE id IS NOT NULL ORDER BY id`)
 }
 
@@ -47,7 +47,6 @@ func (s *Store) eachExpired(ctx context.Context, source string, age time.Duratio
 		if err := s.db.QueryRow(ctx, `
 			SELECT coalesce(max(r.id), 0), coalesce(bool_or(r.queued_at < now() - $3::interval), false),
 				array_agg(r.id) FILTER (WHERE r.ended_at < now() - $3::interval AND p.paused = ''
-					AND r.id IS DISTINCT FROM (SELECT substring(summary::text FROM '"run": ?(\d+)')::bigint FROM checkpoints WHERE pipeline_id = p.id)
 					AND (`+isDry+` OR NOT EXISTS (SELECT FROM rejected_rows WHERE run_id = r.id)))
 			FROM (`+source+`) batch (id) JOIN runs r USING (id) JOIN pipelines p ON p.id = r.pipeline_id`,
 			after, runsAtOnce, age).Scan(&after, &more, &expired); err != nil {

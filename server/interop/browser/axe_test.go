@@ -70,6 +70,10 @@ func TestEveryPageIsAccessibleInBothThemes(t *testing.T) {
 	a.visit("/api/docs", "h1")
 	a.visit("/new/connection", "form")
 	a.visit("/new/pipeline?connection=sandbox&object=dso:ZSALES", "form")
+	a.visit("/workers", "#live table")
+	a.visit("/alerts", ".card")
+	a.visit("/alerts/new?kind=email", "#to")
+
 	a.open(d.url + "/tokens")
 	a.fill("#name", "airflow\r")
 	a.audit("#secret")
