@@ -112,7 +112,7 @@ func (p *plant) walkConsole(paths ...string) {
 
 // collectStored adds the server's log, every table of its database and every file in its data folder.
 func (p *plant) collectStored() {
-	p.add("server log", []byte(p.Server.Log()))
+	p.add("server log", []byte(p.Log()))
 	db, err := pgx.Connect(p.Context(), p.Config.DatabaseURL)
 	require.NoError(p, err)
 	defer db.Close(p.Context())

@@ -70,9 +70,10 @@ func (s *Store) sealedHashing(ctx context.Context) ([]byte, error) {
 	if !errors.Is(err, pgx.ErrNoRows) {
 		return sealed, err
 	}
-	key, held := s.key.ring[0], false
+	key := s.key.ring[0]
 	newest, err := scanValue[[]byte](s.db.QueryRow(ctx, `SELECT secrets FROM connections WHERE secrets IS NOT NULL ORDER BY updated_at DESC LIMIT 1`))
 	if err == nil {
+		var held bool
 		if key, held = s.key.sealerOf(newest); !held {
 			return newest, nil
 		}
