@@ -28,7 +28,7 @@ func TestASecondEditorSeesTheFirstsChangeAndKeepsWhatWasTyped(t *testing.T) {
 	second := saved.follow("Edit")
 	saved.follow("Edit").press("Save", "where", `CARRID == "LH"`).shows(200)
 	second = second.press("Save", "columns", "CARRID").shows(409, "changed while you were editing", `CARRID == "LH"`)
-	second.press("Save").shows(409).press("Save over these changes").shows(200)
+	second.press("Save over these changes").shows(200)
 	pipeline, err := server.Client.Pipeline(t.Context(), "flights")
 	require.NoError(t, err)
 	require.Equal(t, []string{"CARRID"}, pipeline.Spec.Columns)

@@ -12,6 +12,7 @@ import (
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/auth"
 	"github.com/spile-hq/spile/server/batch"
+	"github.com/spile-hq/spile/server/connector"
 	"github.com/spile-hq/spile/server/format/csv"
 	"github.com/spile-hq/spile/server/store"
 )
@@ -47,6 +48,9 @@ func (s *Service) VerifyAudit(ctx context.Context, check api.AuditCheck) (api.Au
 func (s *Service) ExportAudit(ctx context.Context, filter api.AuditFilter, format string) (Stream, error) {
 	if err := exportAudit.authorise(ctx); err != nil {
 		return Stream{}, err
+	}
+	if _, err := json.Marshal(filter); err != nil {
+		return Stream{}, connector.Invalid("from or until has a time zone that does not exist")
 	}
 	var file Stream
 	switch cmp.Or(format, "csv") {

@@ -212,3 +212,39 @@ func TestTheAuditLogIsSearched(t *testing.T) {
 		require.Equal(t, want, got.String(), "%+v", filter)
 	}
 }
+
+func TestTheAuditLogOutlastsARotationButNotTheLossOfTheKey(t *testing.T) {
+	t.Parallel()
+	url := storetest.URL(t)
+	first, second, third := strings.Repeat("A", 43)+"=", strings.Repeat("B", 42)+"A=", strings.Repeat("C", 42)+"A="
+	with := func(keys string, do func(s *store.Store)) {
+		key, err := store.ParseKey(keys, "the test")
+		require.NoError(t, err)
+		s, err := store.Open(t.Context(), url, key)
+		require.NoError(t, err)
+		defer s.Close()
+		do(s)
+	}
+	rotate := func(s *store.Store) {
+		require.Eventually(t, func() bool { // The sessions of the process before take a moment to end.
+			_, err := s.RotateKey(t.Context(), store.Actor{Name: "ann"}, true)
+			return err == nil
+		}, time.Minute, 10*time.Millisecond)
+	}
+	var head string
+	with(first, func(s *store.Store) {
+		require.NoError(t, s.Unlock(t.Context()))
+		record(t, s, "ann", "run.start", "pay", "")
+		head = verdictOf(t, s, "").Head
+	})
+	with(second+"\n"+first, rotate)
+	with(second, func(s *store.Store) {
+		require.NoError(t, s.Unlock(t.Context()))
+		require.Equal(t, "2-", verdictOf(t, s, head).Head[:2])
+	})
+	with(third, rotate)
+	with(third, func(s *store.Store) {
+		require.NoError(t, s.Unlock(t.Context()))
+		require.EqualValues(t, 2, verdictOf(t, s, head).Faults)
+	})
+}

@@ -31,15 +31,22 @@ func serve(t *testing.T) (*spiletest.Process, spiletest.Client) {
 	return process, process.Client()
 }
 
-func runSchemathesis(t *testing.T, args ...string) {
+// target is the binary with the connection "sap" to a sandbox, and the pipeline "flights" with one run.
+type target struct {
+	process *spiletest.Process
+	client  spiletest.Client
+	sap     *sandboxtest.Sandbox
+	webhook string
+}
+
+func startTarget(t *testing.T) target {
 	t.Helper()
 	if !onlyLoopbackIsUp() {
 		t.Skip("generated requests are sent only in a network namespace, which needs root, unshare and ip")
 	}
-	program := outside.Installed(t, "python", "bin", "schemathesis")
 	sap := sandboxtest.Start(t, sandbox.Options{})
 	webhook := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
-	defer webhook.Close()
+	t.Cleanup(webhook.Close)
 	process, client := serve(t)
 	client.MustApply(api.Config{
 		Connections: map[string]api.ConnectionSpec{"sap": {URL: sap.URL, Password: sap.Password}},
@@ -48,7 +55,13 @@ func runSchemathesis(t *testing.T, args ...string) {
 		}},
 	})
 	client.Ends(client.Start("flights"), api.RunSucceeded)
+	return target{process, client, sap, webhook.URL}
+}
 
+func runSchemathesis(t *testing.T, args ...string) {
+	t.Helper()
+	program, spile := outside.Installed(t, "python", "bin", "schemathesis"), startTarget(t)
+	process, client, sap := spile.process, spile.client, spile.sap
 	hooks, err := filepath.Abs("hooks.py")
 	require.NoError(t, err)
 	command := exec.CommandContext(t.Context(), program, append([]string{
@@ -59,7 +72,7 @@ func runSchemathesis(t *testing.T, args ...string) {
 	// It has no telemetry, and writes reports only when asked. Its own files go with the test.
 	command.Dir = t.TempDir()
 	command.Env = append(os.Environ(), "SCHEMATHESIS_HOOKS="+hooks, "PYTHONDONTWRITEBYTECODE=1", "NO_PROXY=*", "no_proxy=*",
-		"SANDBOX_URL="+sap.URL, "SANDBOX_PASSWORD="+sap.Password, "WEBHOOK_URL="+webhook.URL)
+		"SANDBOX_URL="+sap.URL, "SANDBOX_PASSWORD="+sap.Password, "WEBHOOK_URL="+spile.webhook)
 	output, err := command.CombinedOutput()
 	t.Logf("%s", output)
 	require.NoError(t, err)
