@@ -38,7 +38,8 @@ func (s *Store) NoticeRestore(ctx context.Context) (restored bool, paused []stri
 		unsafe AS (
 			SELECT p.id, p.name FROM restore, pipelines p JOIN connections c ON c.name = p.to_connection
 			WHERE c.system = 'sap' OR EXISTS (SELECT FROM runs r WHERE r.pipeline_id = p.id AND r.`+isOpen+`
-				AND (r.spec->'before' IS NOT NULL OR r.spec->'after' IS NOT NULL))),
+				-- Postgres looks into no JSON that holds a NUL.
+				AND replace(r.spec::text, '\u0000', '\u0001')::jsonb ?| '{before,after}')),
 		stopped AS (UPDATE pipelines SET paused = $1, paused_by = $2 WHERE id IN (SELECT id FROM unsafe) AND paused = ''),
 		freed AS (UPDATE leases SET run_id = NULL, expires_at = NULL WHERE pipeline_id IN (SELECT id FROM unsafe)),
 		ended AS (
