@@ -248,3 +248,20 @@ func TestTheAuditLogOutlastsARotationButNotTheLossOfTheKey(t *testing.T) {
 		require.EqualValues(t, 2, verdictOf(t, s, head).Faults)
 	})
 }
+
+func TestARestoreIsAuditedWithTheRunsThatItEnds(t *testing.T) {
+	t.Parallel()
+	s, ctx := storetest.Open(t, releasedDatabase(t)), t.Context()
+	_, err := s.Pool().Exec(ctx, `INSERT INTO runs (pipeline_id, spec, started_by) SELECT id, '{"where": "\u0000", "after": [{}]}', 'ann' FROM pipelines;
+		UPDATE origin SET written_by = '1'`)
+	require.NoError(t, err)
+	for _, want := range [][]string{{"pay"}, {}} {
+		_, paused, err := s.NoticeRestore(ctx)
+		require.NoError(t, err)
+		require.Equal(t, want, paused)
+	}
+	page, err := s.SearchAudit(ctx, api.AuditQuery{})
+	require.NoError(t, err)
+	require.Equal(t, "database.restore", page.Items[0].Action)
+	require.JSONEq(t, `{"ending": {"status": "failed", "origin": "spile"}, "run": 1}`, string(page.Items[1].Details))
+}

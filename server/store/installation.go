@@ -32,6 +32,26 @@ var restoredFailure = api.Failure{
 // NoticeRestore finds out, once, whether the database has come out of a dump. If so, it ends the open
 // runs of the pipelines that could repeat something in SAP, and pauses and returns those.
 func (s *Store) NoticeRestore(ctx context.Context) (restored bool, paused []string, err error) {
+	err = s.InTx(ctx, func(tx *Store) error {
+		var ended []int64
+		if restored, paused, ended, err = tx.stopUnsafe(ctx); err != nil || !restored {
+			return err
+		}
+		for _, id := range ended {
+			run, err := tx.Run(ctx, id)
+			if err == nil {
+				err = tx.auditEnding(ctx, run, Outcome{Status: run.Status, Failure: run.Failure})
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return tx.Audit(ctx, Event{Actor: Actor{Name: "spile"}, Action: "database.restore"})
+	})
+	return restored, paused, err
+}
+
+func (s *Store) stopUnsafe(ctx context.Context) (restored bool, paused []string, ended []int64, err error) {
 	// One statement, so that no process can start work between the finding and the pauses.
 	err = s.db.QueryRow(ctx, `
 		WITH restore AS (UPDATE origin SET written_by = pg_current_xact_id()::xid WHERE xmin <> written_by RETURNING true),
@@ -44,7 +64,8 @@ func (s *Store) NoticeRestore(ctx context.Context) (restored bool, paused []stri
 		freed AS (UPDATE leases SET run_id = NULL, expires_at = NULL WHERE pipeline_id IN (SELECT id FROM unsafe)),
 		ended AS (
 			UPDATE runs SET status = 'failed', failure = $2, ended_at = now(), job_id = NULL, retry_at = NULL, waiting = '', in_doubt = false, cancelling = false
-			WHERE pipeline_id IN (SELECT id FROM unsafe) AND `+isOpen+`)
-		SELECT EXISTS (TABLE restore), ARRAY(SELECT name FROM unsafe ORDER BY name)`, restoredFailure.Detail, restoredFailure).Scan(&restored, &paused)
-	return restored, paused, err
+			WHERE pipeline_id IN (SELECT id FROM unsafe) AND `+isOpen+` RETURNING id)
+		SELECT EXISTS (TABLE restore), ARRAY(SELECT name FROM unsafe ORDER BY name), ARRAY(TABLE ended)`,
+		restoredFailure.Detail, restoredFailure).Scan(&restored, &paused, &ended)
+	return restored, paused, ended, err
 }

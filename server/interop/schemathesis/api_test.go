@@ -88,5 +88,6 @@ func runSchemathesis(t *testing.T, args ...string) {
 }
 
 func TestSchemathesisFindsNoFault(t *testing.T) {
+	t.Parallel()
 	runSchemathesis(t, "--seed", "1", "--phases", "examples,fuzzing", "--max-examples", "10")
 }

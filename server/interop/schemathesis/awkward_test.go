@@ -92,6 +92,7 @@ func (d description) variants(name string, s schema, sound map[string]any, depth
 
 // Random requests seldom have one awkward value among sound ones, which is what gets it as far as the database.
 func TestNoInputFailsOnANULOrAHugeNumber(t *testing.T) {
+	t.Parallel()
 	spile := startTarget(t)
 	send := func(method, address string, body any) (int, []byte) {
 		text, err := json.Marshal(body)
