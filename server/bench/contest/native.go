@@ -17,6 +17,7 @@ import (
 const (
 	atFunction, atLastFlag            = 1, 63
 	conversationFrom, conversationEnd = 40, 48
+	atIndex                           = 78
 )
 
 // StartNativeReplay is [StartReplay] for the gateway at an address, and returns its own. Each connection
@@ -54,7 +55,9 @@ func StartNativeReplay(t *testing.T, gateway string) string {
 			}
 			for _, frame := range frames.([][]byte) {
 				answer = ni.AppendFrame(answer[:0], frame)
-				copy(answer[len(answer)-len(frame)+conversationFrom:], request[conversationFrom:conversationEnd])
+				header := answer[len(answer)-len(frame):]
+				copy(header[conversationFrom:], request[conversationFrom:conversationEnd])
+				copy(header[atIndex:], request[atIndex:record.HeaderSize])
 				_, err = caller.Write(answer)
 			}
 		}

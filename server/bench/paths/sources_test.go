@@ -29,6 +29,8 @@ import (
 	"github.com/spile-hq/spile/server/sink/postgres/postgrestest"
 )
 
+const stored = "sends_stored_amounts=true"
+
 func reportSource(t *testing.T, work string, from origin, object string, rows int, flags ...string) {
 	t.Helper()
 	report(t, contest.Source, work, from.extract(t, object, parquetFile(t), rows, flags...))
@@ -41,15 +43,20 @@ func TestSAPSources(t *testing.T) {
 		flags                   []string
 	}{
 		{"DSO by its table", "dso:ZSALES", "ZSALES", 500_000, nil},
-		{"DSO by function", "dso:ZSALES", "ZSALES", 20_000, []string{"--option", "route=function"}},
-		{"InfoCube", "cube:ZSD_C01", "ZSD_C01", 20_000, nil},
-		{"SAP Query", "query:TRAVEL.FLIGHTS", "SFLIGHT", 100_000, nil},
+		{"DSO by function", "dso:ZSALES", "ZSALES", 20_000, []string{"--option", "route=function", "--option", stored}},
+		{"SAP Query", "query:TRAVEL.FLIGHTS", "SFLIGHT", 100_000, []string{"--option", stored}},
 	} {
 		t.Run(c.work, func(t *testing.T) {
 			rows := contest.Scaled(c.rows)
 			reportSource(t, c.work, overHTTP(t, sized(c.generated, rows)).origin, c.object, rows, c.flags...)
 		})
 	}
+}
+
+// Each row of the cube is the sum of two facts, one from each request.
+func TestInfoCube(t *testing.T) {
+	rows := contest.Scaled(10_000)
+	reportSource(t, "InfoCube", overHTTP(t, sized("ZSD_C01", 2*rows)).origin, "cube:ZSD_C01", rows, "--option", stored)
 }
 
 func TestInfoObject(t *testing.T) {
