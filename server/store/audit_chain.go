@@ -53,7 +53,8 @@ func (s *Store) notary() (*notary, error) {
 }
 
 func (n *notary) sum(claim byte, after link, e api.AuditEntry) []byte {
-	b := append(n.buffer[:0], claim)
+	b := n.buffer[:0]
+	b = append(b, claim)
 	token := int64(-1)
 	if e.Token != nil {
 		token = *e.Token
