@@ -79,6 +79,99 @@ components:
       required:
         - kind
       type: object
+    Action:
+      additionalProperties: false
+      properties:
+        connection:
+          description: "Default: the pipeline's source if that is SAP, else its destination."
+          type: string
+        parameter:
+          description: Of the event.
+          type: string
+        raise_event:
+          description: The background event to raise.
+          type: string
+        start_chain:
+          description: The process chain to start.
+          examples:
+            - ZSALES_DAILY
+          type: string
+        timeout:
+          description: "The longest wait. Default: 6h."
+          examples:
+            - 90m
+          type: string
+        wait:
+          description: "Wait for the chain's end, and fail if it is red. Default: true."
+          type: boolean
+      type: object
+    Alert:
+      additionalProperties: false
+      properties:
+        episode:
+          description: The same from the first alert about a trouble to its resolution.
+          type: string
+        expires_at:
+          format: date-time
+          type: string
+        link:
+          description: "The page in the console: a path in the API, a whole address in a message."
+          type: string
+        name:
+          type: string
+        origin:
+          description: Whose fault it is.
+          enum:
+            - source
+            - network
+            - destination
+            - settings
+            - data
+            - spile
+          type: string
+        resolved_at:
+          description: Set once the trouble is over, or its subject deleted.
+          format: date-time
+          type: string
+        since:
+          format: date-time
+          type: string
+        state:
+          enum:
+            - late
+            - failed
+            - stalled
+            - paused
+            - expiring
+            - expired
+          type: string
+        subject:
+          enum:
+            - pipeline
+            - connection
+            - delta_token
+            - api_token
+          type: string
+      required:
+        - episode
+        - subject
+        - name
+        - state
+        - since
+        - link
+      type: object
+    Answer:
+      additionalProperties: false
+      properties:
+        answer:
+          description: The run option answer. It holds for this failure only.
+          type: string
+        label:
+          type: string
+      required:
+        - label
+        - answer
+      type: object
     Applied:
       additionalProperties: false
       properties:
@@ -93,6 +186,79 @@ components:
       required:
         - dry_run
         - changes
+      type: object
+    AuditCheck:
+      additionalProperties: false
+      properties:
+        head:
+          description: The head of an earlier verification. The log must still lead through it.
+          maxLength: 200
+          type: string
+      type: object
+    AuditEntry:
+      additionalProperties: false
+      properties:
+        action:
+          examples:
+            - pipeline.save
+          type: string
+        actor:
+          type: string
+        at:
+          format: date-time
+          type: string
+        details:
+          description: An object whose members depend on the action. It holds no secret.
+        id:
+          description: "Numbers can be left out: only verifying shows a missing entry."
+          format: int64
+          type: integer
+        subject:
+          type: string
+        token:
+          description: The API token that the actor came in with.
+          format: int64
+          type: integer
+      required:
+        - id
+        - at
+        - actor
+        - action
+        - subject
+        - details
+      type: object
+    AuditVerdict:
+      additionalProperties: false
+      properties:
+        entries:
+          description: How many were checked.
+          format: int64
+          type: integer
+        faults:
+          format: int64
+          type: integer
+        findings:
+          description: The first 20 faults.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        head:
+          description: Keep it outside the database, and give it to the next verification. Only an intact log has one.
+          type: string
+        inherited:
+          description: Those from before the log was protected. They are vouched for as of the entry audit.adopt.
+          format: int64
+          type: integer
+        intact:
+          type: boolean
+      required:
+        - intact
+        - entries
+        - inherited
+        - faults
+        - findings
       type: object
     Call:
       additionalProperties: false
@@ -203,6 +369,27 @@ components:
         - transaction
         - call
       type: object
+    Caller:
+      additionalProperties: false
+      properties:
+        connections:
+          additionalProperties:
+            type: string
+          description: Higher roles on single connections, by their names.
+          type: object
+        name:
+          type: string
+        role:
+          description: Held on every connection, and for what belongs to none.
+          enum:
+            - viewer
+            - operator
+            - editor
+            - admin
+          type: string
+      required:
+        - name
+      type: object
     Catalog:
       additionalProperties: false
       properties:
@@ -248,6 +435,185 @@ components:
         - raw
         - reason
       type: object
+    Chain:
+      additionalProperties: false
+      properties:
+        description:
+          type: string
+        name:
+          type: string
+        no_runs:
+          description: Why the runs cannot be listed, if they cannot.
+          type: string
+        no_start:
+          $ref: "#/components/schemas/Failure"
+          description: Why this connection cannot start it, if it cannot.
+        processes:
+          items:
+            $ref: "#/components/schemas/ChainProcess"
+          type:
+            - array
+            - "null"
+        runs:
+          description: The latest 20, newest first.
+          items:
+            $ref: "#/components/schemas/ChainRun"
+          type:
+            - array
+            - "null"
+      required:
+        - name
+        - processes
+        - runs
+      type: object
+    ChainMessage:
+      additionalProperties: false
+      properties:
+        key:
+          description: SAP's message class and number.
+          examples:
+            - RSPC 065
+          type: string
+        level:
+          enum:
+            - info
+            - warn
+            - error
+          type: string
+        text:
+          type: string
+      required:
+        - level
+        - key
+        - text
+      type: object
+    ChainProcess:
+      additionalProperties: false
+      properties:
+        ended_at:
+          format: date-time
+          type: string
+        instance:
+          description: What the process made, such as a request.
+          type: string
+        started_at:
+          format: date-time
+          type: string
+        state:
+          enum:
+            - waiting
+            - active
+            - green
+            - red
+            - skipped
+          type: string
+        type:
+          examples:
+            - DTP_LOAD
+          type: string
+        variant:
+          type: string
+      required:
+        - type
+        - variant
+        - state
+      type: object
+    ChainRef:
+      additionalProperties: false
+      properties:
+        chain:
+          examples:
+            - ZSALES_DAILY
+          type: string
+        connection:
+          type: string
+      required:
+        - connection
+        - chain
+      type: object
+    ChainReport:
+      additionalProperties: false
+      properties:
+        began:
+          description: Date and time on the SAP system's clock, which names no zone.
+          examples:
+            - "2026-03-01 02:00:00"
+          type: string
+        chain:
+          type: string
+        log:
+          items:
+            $ref: "#/components/schemas/ChainMessage"
+          type:
+            - array
+            - "null"
+        log_id:
+          description: BW's id of the run.
+          type: string
+        processes:
+          items:
+            $ref: "#/components/schemas/ChainProcess"
+          type:
+            - array
+            - "null"
+        state:
+          enum:
+            - waiting
+            - active
+            - green
+            - red
+            - skipped
+          type: string
+      required:
+        - processes
+        - log
+        - chain
+        - log_id
+        - state
+      type: object
+    ChainRun:
+      additionalProperties: false
+      properties:
+        began:
+          description: Date and time on the SAP system's clock, which names no zone.
+          examples:
+            - "2026-03-01 02:00:00"
+          type: string
+        chain:
+          type: string
+        log_id:
+          description: BW's id of the run.
+          type: string
+        state:
+          enum:
+            - waiting
+            - active
+            - green
+            - red
+            - skipped
+          type: string
+      required:
+        - chain
+        - log_id
+        - state
+      type: object
+    ChainRunRef:
+      additionalProperties: false
+      properties:
+        chain:
+          examples:
+            - ZSALES_DAILY
+          type: string
+        connection:
+          type: string
+        log_id:
+          description: BW's id of the run.
+          type: string
+      required:
+        - log_id
+        - connection
+        - chain
+      type: object
     Change:
       additionalProperties: false
       properties:
@@ -270,10 +636,95 @@ components:
           type: string
         name:
           type: string
+        replaces:
+          $ref: "#/components/schemas/Edit"
+          description: The last saving, if it did not come from this caller's file and the file was not based on it.
       required:
         - kind
         - name
         - effect
+      type: object
+    Channel:
+      additionalProperties: false
+      properties:
+        address:
+          description: The URL without its path and query.
+          type: string
+        ca_cert:
+          description: A private CA to trust, in PEM.
+          maxLength: 65536
+          type: string
+        from:
+          description: The sender of e-mail.
+          maxLength: 320
+          type: string
+        kind:
+          enum:
+            - webhook
+            - email
+          type: string
+        name:
+          type: string
+        plaintext:
+          description: Accept a connection without encryption.
+          type: boolean
+        problem:
+          description: Why the last attempt failed.
+          type: string
+        sent_at:
+          description: When it last took a message.
+          format: date-time
+          type: string
+        to:
+          description: Its recipients.
+          items:
+            type: string
+          maxItems: 50
+          type:
+            - array
+            - "null"
+        waiting:
+          description: Alerts that have yet to be sent.
+          format: int64
+          type: integer
+      required:
+        - name
+        - kind
+        - address
+        - waiting
+      type: object
+    ChannelInput:
+      additionalProperties: false
+      properties:
+        ca_cert:
+          description: A private CA to trust, in PEM.
+          maxLength: 65536
+          type: string
+        from:
+          description: The sender of e-mail.
+          maxLength: 320
+          type: string
+        plaintext:
+          description: Accept a connection without encryption.
+          type: boolean
+        secret:
+          description: The key that signs a webhook, or the SMTP password. Write-only. It may be left out together with the URL.
+          maxLength: 1000
+          type: string
+        to:
+          description: Its recipients.
+          items:
+            type: string
+          maxItems: 50
+          type:
+            - array
+            - "null"
+        url:
+          description: https:// for a webhook; smtp:// (STARTTLS) or smtps:// for e-mail. Its path and query are write-only. Left out, the stored one is kept.
+          examples:
+            - smtp://spile@mail.example:587
+          maxLength: 2000
+          type: string
       type: object
     Check:
       additionalProperties: false
@@ -349,6 +800,11 @@ components:
     Config:
       additionalProperties: false
       properties:
+        based_on:
+          additionalProperties:
+            type: string
+          description: "Written by the export: the revision of each. With it, applying refuses to undo what others have saved since."
+          type: object
         connections:
           additionalProperties:
             $ref: "#/components/schemas/ConnectionSpec"
@@ -357,6 +813,24 @@ components:
           additionalProperties:
             $ref: "#/components/schemas/PipelineSpec"
           type: object
+      type: object
+    Conflict:
+      additionalProperties: false
+      properties:
+        edits:
+          description: The newest first, and at most 20.
+          items:
+            $ref: "#/components/schemas/Edit"
+          type:
+            - array
+            - "null"
+        revision:
+          description: The present one. A change that names it replaces theirs.
+          format: int64
+          type: integer
+      required:
+        - revision
+        - edits
       type: object
     Connection:
       additionalProperties: false
@@ -372,6 +846,12 @@ components:
           type: string
         description:
           type: string
+        masking:
+          items:
+            type: string
+          type:
+            - array
+            - "null"
         name:
           type: string
         options:
@@ -429,6 +909,13 @@ components:
           type:
             - array
             - "null"
+        masking:
+          description: Rules that hide fields from all who read through it, such as 'mask table:KNA1 NAME1'.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
         options:
           additionalProperties:
             type: string
@@ -440,6 +927,11 @@ components:
             - $ref: "#/components/schemas/Options.connection.postgres"
             - $ref: "#/components/schemas/Options.connection.kafka"
             - $ref: "#/components/schemas/Options.connection.snowflake"
+            - $ref: "#/components/schemas/Options.connection.xmla"
+            - $ref: "#/components/schemas/Options.connection.mysql"
+            - $ref: "#/components/schemas/Options.connection.sqlserver"
+            - $ref: "#/components/schemas/Options.connection.oracle"
+            - $ref: "#/components/schemas/Options.connection.hana"
           description: Secret options are kept like the password.
           type: object
         password:
@@ -471,6 +963,13 @@ components:
             - "null"
         description:
           type: string
+        masking:
+          description: Rules that hide fields from all who read through it, such as 'mask table:KNA1 NAME1'.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
         options:
           additionalProperties:
             type: string
@@ -482,6 +981,11 @@ components:
             - $ref: "#/components/schemas/Options.connection.postgres"
             - $ref: "#/components/schemas/Options.connection.kafka"
             - $ref: "#/components/schemas/Options.connection.snowflake"
+            - $ref: "#/components/schemas/Options.connection.xmla"
+            - $ref: "#/components/schemas/Options.connection.mysql"
+            - $ref: "#/components/schemas/Options.connection.sqlserver"
+            - $ref: "#/components/schemas/Options.connection.oracle"
+            - $ref: "#/components/schemas/Options.connection.hana"
           description: Secret options are kept like the password.
           type: object
         password:
@@ -638,6 +1142,24 @@ components:
       required:
         - field
       type: object
+    Edit:
+      additionalProperties: false
+      properties:
+        at:
+          format: date-time
+          type: string
+        by:
+          type: string
+        differences:
+          items:
+            $ref: "#/components/schemas/Difference"
+          type:
+            - array
+            - "null"
+      required:
+        - by
+        - at
+      type: object
     Entry:
       additionalProperties: false
       properties:
@@ -668,6 +1190,31 @@ components:
         - connection
         - object
         - kind
+        - name
+      type: object
+    Event:
+      additionalProperties: false
+      properties:
+        name:
+          description: As defined in transaction SM62.
+          type: string
+        parameter:
+          type: string
+      required:
+        - name
+      type: object
+    EventRequest:
+      additionalProperties: false
+      properties:
+        connection:
+          type: string
+        name:
+          description: As defined in transaction SM62.
+          type: string
+        parameter:
+          type: string
+      required:
+        - connection
         - name
       type: object
     Exception:
@@ -712,7 +1259,11 @@ components:
             - jsonl
             - avro
             - arrow
+            - spreadsheet
           type: string
+        items:
+          $ref: "#/components/schemas/Items"
+          description: Joined to the object's rows, which are then headers.
         object:
           examples:
             - dso:ZSALES
@@ -722,11 +1273,33 @@ components:
             type: string
           anyOf:
             - $ref: "#/components/schemas/Options.from.sap.dso"
+            - $ref: "#/components/schemas/Options.from.sap.openhub"
+            - $ref: "#/components/schemas/Options.from.sap.cube"
+            - $ref: "#/components/schemas/Options.from.sap.infoobject"
             - $ref: "#/components/schemas/Options.from.sap.odata"
             - $ref: "#/components/schemas/Options.from.sap.odp"
             - $ref: "#/components/schemas/Options.from.sap.table"
             - $ref: "#/components/schemas/Options.from.sap.function"
             - $ref: "#/components/schemas/Options.from.sap.query"
+            - $ref: "#/components/schemas/Options.from.sap.chain"
+            - $ref: "#/components/schemas/Options.from.sap.xmla"
+            - $ref: "#/components/schemas/Options.from.file.file"
+            - $ref: "#/components/schemas/Options.from.s3.file"
+            - $ref: "#/components/schemas/Options.from.azblob.file"
+            - $ref: "#/components/schemas/Options.from.postgres.table"
+            - $ref: "#/components/schemas/Options.from.postgres.query"
+            - $ref: "#/components/schemas/Options.from.kafka.topic"
+            - $ref: "#/components/schemas/Options.from.snowflake.table"
+            - $ref: "#/components/schemas/Options.from.snowflake.query"
+            - $ref: "#/components/schemas/Options.from.xmla.xmla"
+            - $ref: "#/components/schemas/Options.from.mysql.table"
+            - $ref: "#/components/schemas/Options.from.mysql.query"
+            - $ref: "#/components/schemas/Options.from.sqlserver.table"
+            - $ref: "#/components/schemas/Options.from.sqlserver.query"
+            - $ref: "#/components/schemas/Options.from.oracle.table"
+            - $ref: "#/components/schemas/Options.from.oracle.query"
+            - $ref: "#/components/schemas/Options.from.hana.table"
+            - $ref: "#/components/schemas/Options.from.hana.query"
           type: object
         to:
           description: "The connection to write to. Default: the file connection."
@@ -737,12 +1310,36 @@ components:
         - connection
         - object
       type: object
+    Fact:
+      additionalProperties: false
+      properties:
+        object:
+          description: The object of the same connection that it names.
+          type: string
+        text:
+          type: string
+        tone:
+          enum:
+            - good
+            - bad
+            - busy
+          type: string
+      required:
+        - text
+      type: object
     Failure:
       additionalProperties: false
       properties:
         advice:
           description: What to do next.
           type: string
+        answers:
+          description: What a person can say about a delivery that cannot go on by itself.
+          items:
+            $ref: "#/components/schemas/Answer"
+          type:
+            - array
+            - "null"
         choices:
           description: Changes of settings, each of which resolves the failure.
           items:
@@ -799,6 +1396,12 @@ components:
             - time
             - timestamp
           type: string
+        masked:
+          description: How a masking rule of the connection replaces its values.
+          enum:
+            - mask
+            - hash
+          type: string
         name:
           type: string
         source_type:
@@ -816,6 +1419,19 @@ components:
         - name
         - kind
         - type
+      type: object
+    FieldSource:
+      additionalProperties: false
+      properties:
+        column:
+          type: string
+        constant:
+          examples:
+            - EUR
+          type: string
+        expression:
+          description: As in a compute step.
+          type: string
       type: object
     File:
       additionalProperties: false
@@ -881,6 +1497,9 @@ components:
       properties:
         connection:
           type: string
+        items:
+          $ref: "#/components/schemas/Items"
+          description: Joined to the object's rows, which are then headers.
         object:
           examples:
             - dso:ZSALES
@@ -890,11 +1509,33 @@ components:
             type: string
           anyOf:
             - $ref: "#/components/schemas/Options.from.sap.dso"
+            - $ref: "#/components/schemas/Options.from.sap.openhub"
+            - $ref: "#/components/schemas/Options.from.sap.cube"
+            - $ref: "#/components/schemas/Options.from.sap.infoobject"
             - $ref: "#/components/schemas/Options.from.sap.odata"
             - $ref: "#/components/schemas/Options.from.sap.odp"
             - $ref: "#/components/schemas/Options.from.sap.table"
             - $ref: "#/components/schemas/Options.from.sap.function"
             - $ref: "#/components/schemas/Options.from.sap.query"
+            - $ref: "#/components/schemas/Options.from.sap.chain"
+            - $ref: "#/components/schemas/Options.from.sap.xmla"
+            - $ref: "#/components/schemas/Options.from.file.file"
+            - $ref: "#/components/schemas/Options.from.s3.file"
+            - $ref: "#/components/schemas/Options.from.azblob.file"
+            - $ref: "#/components/schemas/Options.from.postgres.table"
+            - $ref: "#/components/schemas/Options.from.postgres.query"
+            - $ref: "#/components/schemas/Options.from.kafka.topic"
+            - $ref: "#/components/schemas/Options.from.snowflake.table"
+            - $ref: "#/components/schemas/Options.from.snowflake.query"
+            - $ref: "#/components/schemas/Options.from.xmla.xmla"
+            - $ref: "#/components/schemas/Options.from.mysql.table"
+            - $ref: "#/components/schemas/Options.from.mysql.query"
+            - $ref: "#/components/schemas/Options.from.sqlserver.table"
+            - $ref: "#/components/schemas/Options.from.sqlserver.query"
+            - $ref: "#/components/schemas/Options.from.oracle.table"
+            - $ref: "#/components/schemas/Options.from.oracle.query"
+            - $ref: "#/components/schemas/Options.from.hana.table"
+            - $ref: "#/components/schemas/Options.from.hana.query"
           type: object
       required:
         - connection
@@ -1036,6 +1677,27 @@ components:
       required:
         - name
       type: object
+    Items:
+      additionalProperties: false
+      properties:
+        object:
+          examples:
+            - table:order_items
+          type: string
+        "on":
+          description: "The header's key. Each is a column of both objects, or HEADER_COLUMN = ITEM_COLUMN. Default: the header's own key."
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        options:
+          additionalProperties:
+            type: string
+          type: object
+      required:
+        - object
+      type: object
     KindCount:
       additionalProperties: false
       properties:
@@ -1095,6 +1757,107 @@ components:
         - level
         - message
       type: object
+    MappedField:
+      additionalProperties: false
+      properties:
+        amount:
+          enum:
+            - business
+            - stored
+          type: string
+        currency:
+          description: The column that holds this amount's currency.
+          type: string
+        description:
+          type: string
+        info_object:
+          type: string
+        key:
+          type: boolean
+        kind:
+          enum:
+            - text
+            - bytes
+            - bool
+            - int32
+            - int64
+            - float64
+            - decimal
+            - decimal-text
+            - date
+            - time
+            - timestamp
+          type: string
+        masked:
+          description: How a masking rule of the connection replaces its values.
+          enum:
+            - mask
+            - hash
+          type: string
+        matched:
+          description: Its column was found by name, not given in the mapping.
+          type: boolean
+        name:
+          type: string
+        proposed:
+          description: A column that might fill it. It is not used until the mapping names it.
+          type: string
+        source:
+          $ref: "#/components/schemas/FieldSource"
+        source_type:
+          examples:
+            - CURR 13,2
+          type: string
+        type:
+          examples:
+            - decimal(16,3)
+          type: string
+        unit:
+          description: The column that holds this quantity's unit.
+          type: string
+        why:
+          description: The reason for the proposal.
+          type: string
+      required:
+        - source
+        - name
+        - kind
+        - type
+      type: object
+    MappingReview:
+      additionalProperties: false
+      properties:
+        columns:
+          description: What the pipeline has after its steps.
+          items:
+            $ref: "#/components/schemas/Field"
+          type:
+            - array
+            - "null"
+        failure:
+          $ref: "#/components/schemas/Failure"
+          description: Why a run would stop before it reads.
+        fields:
+          description: Every field of the destination.
+          items:
+            $ref: "#/components/schemas/MappedField"
+          type:
+            - array
+            - "null"
+        preview:
+          $ref: "#/components/schemas/Preview"
+          description: The first rows as they would be sent, if the fields can be filled.
+        unused:
+          description: The columns that no field reads.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+      required:
+        - columns
+        - fields
+      type: object
     MaskStep:
       additionalProperties: false
       properties:
@@ -1110,6 +1873,88 @@ components:
           type: integer
       required:
         - columns
+      type: object
+    Message:
+      additionalProperties: false
+      properties:
+        items:
+          format: int64
+          type: integer
+        key:
+          type: string
+        xml:
+          type: string
+      required:
+        - key
+        - items
+        - xml
+      type: object
+    MessagePreview:
+      additionalProperties: false
+      properties:
+        columns:
+          description: What the template can name.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        fault:
+          $ref: "#/components/schemas/TemplateFault"
+        messages:
+          items:
+            $ref: "#/components/schemas/Message"
+          type:
+            - array
+            - "null"
+        notes:
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+      type: object
+    MessagePreviewRequest:
+      additionalProperties: false
+      properties:
+        spec:
+          $ref: "#/components/schemas/PipelineSpec"
+      required:
+        - spec
+      type: object
+    MessageTemplate:
+      additionalProperties: false
+      properties:
+        namespace:
+          type: string
+        root:
+          type: string
+        template:
+          type: string
+      required:
+        - root
+        - template
+      type: object
+    MessageTemplates:
+      additionalProperties: false
+      properties:
+        templates:
+          items:
+            $ref: "#/components/schemas/MessageTemplate"
+          type:
+            - array
+            - "null"
+      required:
+        - templates
+      type: object
+    MessageTypes:
+      additionalProperties: false
+      properties:
+        table:
+          description: Rows of root, namespace, header fields and item fields, separated by tabs, bars, semicolons or commas.
+          type: string
+      required:
+        - table
       type: object
     NewPipeline:
       additionalProperties: false
@@ -1139,6 +1984,11 @@ components:
     NewToken:
       additionalProperties: false
       properties:
+        connections:
+          additionalProperties:
+            type: string
+          description: Higher roles on single connections, by their names.
+          type: object
         created_at:
           format: date-time
           type: string
@@ -1155,6 +2005,14 @@ components:
           format: date-time
           type: string
         name:
+          type: string
+        role:
+          description: Held on every connection, and for what belongs to none.
+          enum:
+            - viewer
+            - operator
+            - editor
+            - admin
           type: string
         secret:
           type: string
@@ -1186,6 +2044,9 @@ components:
           type: string
         name:
           type: string
+        no_data:
+          description: Why the object has no rows to read, if it has none.
+          type: string
         object:
           examples:
             - dso:ZSALES
@@ -1200,6 +2061,12 @@ components:
         properties:
           items:
             $ref: "#/components/schemas/Property"
+          type:
+            - array
+            - "null"
+        sections:
+          items:
+            $ref: "#/components/schemas/Section"
           type:
             - array
             - "null"
@@ -1299,6 +2166,25 @@ components:
       additionalProperties: false
       description: Options of Files connections. All but secrets can also stand in the URL's query.
       type: object
+    Options.connection.hana:
+      additionalProperties: false
+      description: Options of SAP HANA connections. All but secrets can also stand in the URL's query.
+      properties:
+        ca_cert:
+          description: PEM certificates to trust beside the machine's.
+          title: Private CA
+          type: string
+        follow_redirects:
+          default: "false"
+          description: Lets the server send the logon on to another host, as clusters and cloud gateways do. true or false.
+          title: Follow redirects
+          type: string
+        plaintext:
+          default: "false"
+          description: Lets the password and the data cross the network unencrypted. true or false.
+          title: Allow no encryption
+          type: string
+      type: object
     Options.connection.kafka:
       additionalProperties: false
       description: Options of Kafka connections. All but secrets can also stand in the URL's query.
@@ -1354,6 +2240,39 @@ components:
           title: Transactional id prefix
           type: string
       type: object
+    Options.connection.mysql:
+      additionalProperties: false
+      description: Options of MySQL or MariaDB connections. All but secrets can also stand in the URL's query.
+      properties:
+        ca_cert:
+          description: PEM certificates to trust beside the machine's.
+          title: Private CA
+          type: string
+        plaintext:
+          default: "false"
+          description: Lets the password and the data cross the network unencrypted. true or false.
+          title: Allow no encryption
+          type: string
+      type: object
+    Options.connection.oracle:
+      additionalProperties: false
+      description: Options of Oracle connections. All but secrets can also stand in the URL's query.
+      properties:
+        ca_cert:
+          description: PEM certificates to trust beside the machine's.
+          title: Private CA
+          type: string
+        follow_redirects:
+          default: "false"
+          description: Lets the server send the logon on to another host, as clusters and cloud gateways do. true or false.
+          title: Follow redirects
+          type: string
+        plaintext:
+          default: "false"
+          description: Lets the password and the data cross the network unencrypted. true or false.
+          title: Allow no encryption
+          type: string
+      type: object
     Options.connection.postgres:
       additionalProperties: false
       description: Options of PostgreSQL connections. All but secrets can also stand in the URL's query.
@@ -1364,7 +2283,7 @@ components:
           type: string
         max_connections:
           default: "8"
-          description: The most connections that one Spile process opens. A run needs one, and more runs wait. A whole number from 1 to 256.
+          description: The most connections that one Spile process opens for writing. A run needs one, and more runs wait. Each read has its own. A whole number from 1 to 256.
           title: Connections
           type: string
         plaintext:
@@ -1438,7 +2357,7 @@ components:
       properties:
         allow_write:
           default: "false"
-          description: Lets a call be committed. true or false.
+          description: Lets Spile change SAP, such as by committing a call, starting a process chain or raising an event. true or false.
           title: Allow writing to SAP
           type: string
         allowed_functions:
@@ -1468,6 +2387,10 @@ components:
           title: Client key
           type: string
           writeOnly: true
+        gateway:
+          description: "Where the program id is registered, such as bw.example:3300. Default: the host of a sap:// URL."
+          title: Gateway
+          type: string
         group:
           description: "For native RFC: a group such as PUBLIC. The URL then names the message server and its port."
           title: Logon group
@@ -1512,12 +2435,16 @@ components:
           description: Lets the password and the data cross the network unencrypted. true or false.
           title: Allow no encryption
           type: string
+        program_id:
+          description: Registers Spile under this id at the gateway, so that Open Hub can notify it and process chains can start pipelines.
+          title: Program id
+          type: string
         record:
           description: A folder that gets every function call as JSON, business data included, for sap+replay:///folder. On a server it is inside the files root.
           title: Record calls in
           type: string
         saprouter:
-          description: "For native RFC: the route to the system, such as /H/router/S/3299."
+          description: "For native RFC and a program id: the route to the system, such as /H/router/S/3299."
           title: SAProuter
           type: string
         saprouter_password:
@@ -1596,6 +2523,401 @@ components:
           title: Warehouse
           type: string
       type: object
+    Options.connection.sqlserver:
+      additionalProperties: false
+      description: Options of SQL Server connections. All but secrets can also stand in the URL's query.
+      properties:
+        ca_cert:
+          description: PEM certificates to trust beside the machine's.
+          title: Private CA
+          type: string
+        follow_redirects:
+          default: "false"
+          description: Lets the server send the logon on to another host, as clusters and cloud gateways do. true or false.
+          title: Follow redirects
+          type: string
+        lock_rows:
+          default: "false"
+          description: In a database without snapshots, keeps writers waiting until a read has ended. Without it such a read is refused. true or false.
+          title: Lock rows
+          type: string
+        plaintext:
+          default: "false"
+          description: Lets the password and the data cross the network unencrypted. true or false.
+          title: Allow no encryption
+          type: string
+      type: object
+    Options.connection.xmla:
+      additionalProperties: false
+      description: Options of OLAP (XMLA) connections. All but secrets can also stand in the URL's query.
+      properties:
+        ca_cert:
+          description: PEM certificates to trust beside the machine's.
+          title: Private CA
+          type: string
+        call_timeout:
+          default: 15m
+          description: A request that is not over by then is ended. A duration such as 90s or 10m.
+          title: Time limit per request
+          type: string
+        data_source:
+          description: The data source's name, for a server that has several, as Mondrian can.
+          title: Data source
+          type: string
+        plaintext:
+          default: "false"
+          description: Lets the password and the data cross the network unencrypted. true or false.
+          title: Allow no encryption
+          type: string
+      type: object
+    Options.from.azblob.file:
+      additionalProperties: false
+      description: Options for reading Files.
+      properties:
+        date_order:
+          description: Needed only if the file does not show what 01/02/2026 means.
+          enum:
+            - dmy
+            - mdy
+          title: Order in dates
+          type: string
+        decimal:
+          description: Needed only if the file does not show what 1.234 means.
+          enum:
+            - point
+            - comma
+          title: Decimal mark
+          type: string
+        encoding:
+          default: utf-8
+          description: Such as windows-1252, utf-16le or shift_jis. A byte order mark overrides it.
+          title: Encoding
+          type: string
+        first_year:
+          description: With 1950, the year 49 is 2049 and 50 is 1950. A whole number from 1800 to 2100.
+          title: Two-digit years start at
+          type: string
+        format:
+          description: "Default: by the name's ending."
+          enum:
+            - csv
+            - xlsx
+            - parquet
+            - jsonl
+          title: Format
+          type: string
+        header_row:
+          description: "0 if the columns have no names. Default: found below any title. A whole number from 0 to 1048576."
+          title: Line of the header
+          type: string
+        separator:
+          description: "Default: as a first line such as sep=; says, or else the one that splits the first rows evenly."
+          enum:
+            - tab
+            - semicolon
+            - pipe
+            - comma
+            - none
+          title: Separator
+          type: string
+        sheet:
+          description: Needed if a workbook has several that are filled.
+          title: Sheet
+          type: string
+        totals:
+          description: "What becomes of rows that look like them. Default: a total that adds up is left out, and any other stops the read."
+          enum:
+            - skip
+            - keep
+          title: Totals and remarks
+          type: string
+        types:
+          description: "Such as AMOUNT: decimal(15,2); DAY: date. Also text, int32, int64, float64, bool, time, timestamp and bytes. Default: by the values."
+          title: Column types
+          type: string
+      type: object
+    Options.from.file.file:
+      additionalProperties: false
+      description: Options for reading Files.
+      properties:
+        date_order:
+          description: Needed only if the file does not show what 01/02/2026 means.
+          enum:
+            - dmy
+            - mdy
+          title: Order in dates
+          type: string
+        decimal:
+          description: Needed only if the file does not show what 1.234 means.
+          enum:
+            - point
+            - comma
+          title: Decimal mark
+          type: string
+        encoding:
+          default: utf-8
+          description: Such as windows-1252, utf-16le or shift_jis. A byte order mark overrides it.
+          title: Encoding
+          type: string
+        first_year:
+          description: With 1950, the year 49 is 2049 and 50 is 1950. A whole number from 1800 to 2100.
+          title: Two-digit years start at
+          type: string
+        format:
+          description: "Default: by the name's ending."
+          enum:
+            - csv
+            - xlsx
+            - parquet
+            - jsonl
+          title: Format
+          type: string
+        header_row:
+          description: "0 if the columns have no names. Default: found below any title. A whole number from 0 to 1048576."
+          title: Line of the header
+          type: string
+        separator:
+          description: "Default: as a first line such as sep=; says, or else the one that splits the first rows evenly."
+          enum:
+            - tab
+            - semicolon
+            - pipe
+            - comma
+            - none
+          title: Separator
+          type: string
+        sheet:
+          description: Needed if a workbook has several that are filled.
+          title: Sheet
+          type: string
+        totals:
+          description: "What becomes of rows that look like them. Default: a total that adds up is left out, and any other stops the read."
+          enum:
+            - skip
+            - keep
+          title: Totals and remarks
+          type: string
+        types:
+          description: "Such as AMOUNT: decimal(15,2); DAY: date. Also text, int32, int64, float64, bool, time, timestamp and bytes. Default: by the values."
+          title: Column types
+          type: string
+      type: object
+    Options.from.hana.query:
+      additionalProperties: false
+      description: Options for reading Queries.
+      properties:
+        sql:
+          description: One SELECT statement, in the database's own SQL.
+          title: SQL
+          type: string
+        timeout:
+          default: 15m
+          description: How long the database may take for the first row, or the next one, before the read ends as stalled. A duration such as 90s or 10m.
+          title: Timeout
+          type: string
+      type: object
+    Options.from.hana.table:
+      additionalProperties: false
+      description: Options for reading Tables and views.
+      properties:
+        timeout:
+          default: 15m
+          description: How long the database may take for the first row, or the next one, before the read ends as stalled. A duration such as 90s or 10m.
+          title: Timeout
+          type: string
+      type: object
+    Options.from.kafka.topic:
+      additionalProperties: false
+      description: Options for reading Topics.
+      properties:
+        batch_rows:
+          default: "10000"
+          description: A delta commits after this many. A continuous pipeline starts as soon as they are there. A whole number from 1 to 10000000.
+          title: Records per batch
+          type: string
+        batch_wait:
+          default: 10s
+          description: A continuous pipeline takes a smaller batch this long after its last run. A duration such as 90s or 10m.
+          title: Longest wait
+          type: string
+        metadata:
+          default: "false"
+          description: As the columns _partition, _offset and _time. true or false.
+          title: Add partition, offset and time
+          type: string
+        types:
+          description: "Such as AMOUNT: decimal(15,2); DAY: date. Also text, int32, int64, float64, bool, time, timestamp and bytes. Default: by the values."
+          title: Column types
+          type: string
+      type: object
+    Options.from.mysql.query:
+      additionalProperties: false
+      description: Options for reading Queries.
+      properties:
+        sql:
+          description: One SELECT statement, in the database's own SQL.
+          title: SQL
+          type: string
+        timeout:
+          default: 15m
+          description: How long the database may take for the first row, or the next one, before the read ends as stalled. A duration such as 90s or 10m.
+          title: Timeout
+          type: string
+      type: object
+    Options.from.mysql.table:
+      additionalProperties: false
+      description: Options for reading Tables and views.
+      properties:
+        timeout:
+          default: 15m
+          description: How long the database may take for the first row, or the next one, before the read ends as stalled. A duration such as 90s or 10m.
+          title: Timeout
+          type: string
+      type: object
+    Options.from.oracle.query:
+      additionalProperties: false
+      description: Options for reading Queries.
+      properties:
+        sql:
+          description: One SELECT statement, in the database's own SQL.
+          title: SQL
+          type: string
+        timeout:
+          default: 15m
+          description: How long the database may take for the first row, or the next one, before the read ends as stalled. A duration such as 90s or 10m.
+          title: Timeout
+          type: string
+      type: object
+    Options.from.oracle.table:
+      additionalProperties: false
+      description: Options for reading Tables and views.
+      properties:
+        timeout:
+          default: 15m
+          description: How long the database may take for the first row, or the next one, before the read ends as stalled. A duration such as 90s or 10m.
+          title: Timeout
+          type: string
+      type: object
+    Options.from.postgres.query:
+      additionalProperties: false
+      description: Options for reading Queries.
+      properties:
+        sql:
+          description: One SELECT statement, in the database's own SQL.
+          title: SQL
+          type: string
+        timeout:
+          default: 15m
+          description: How long the database may take for the first row, or the next one, before the read ends as stalled. A duration such as 90s or 10m.
+          title: Timeout
+          type: string
+      type: object
+    Options.from.postgres.table:
+      additionalProperties: false
+      description: Options for reading Tables and views.
+      properties:
+        timeout:
+          default: 15m
+          description: How long the database may take for the first row, or the next one, before the read ends as stalled. A duration such as 90s or 10m.
+          title: Timeout
+          type: string
+      type: object
+    Options.from.s3.file:
+      additionalProperties: false
+      description: Options for reading Files.
+      properties:
+        date_order:
+          description: Needed only if the file does not show what 01/02/2026 means.
+          enum:
+            - dmy
+            - mdy
+          title: Order in dates
+          type: string
+        decimal:
+          description: Needed only if the file does not show what 1.234 means.
+          enum:
+            - point
+            - comma
+          title: Decimal mark
+          type: string
+        encoding:
+          default: utf-8
+          description: Such as windows-1252, utf-16le or shift_jis. A byte order mark overrides it.
+          title: Encoding
+          type: string
+        first_year:
+          description: With 1950, the year 49 is 2049 and 50 is 1950. A whole number from 1800 to 2100.
+          title: Two-digit years start at
+          type: string
+        format:
+          description: "Default: by the name's ending."
+          enum:
+            - csv
+            - xlsx
+            - parquet
+            - jsonl
+          title: Format
+          type: string
+        header_row:
+          description: "0 if the columns have no names. Default: found below any title. A whole number from 0 to 1048576."
+          title: Line of the header
+          type: string
+        separator:
+          description: "Default: as a first line such as sep=; says, or else the one that splits the first rows evenly."
+          enum:
+            - tab
+            - semicolon
+            - pipe
+            - comma
+            - none
+          title: Separator
+          type: string
+        sheet:
+          description: Needed if a workbook has several that are filled.
+          title: Sheet
+          type: string
+        totals:
+          description: "What becomes of rows that look like them. Default: a total that adds up is left out, and any other stops the read."
+          enum:
+            - skip
+            - keep
+          title: Totals and remarks
+          type: string
+        types:
+          description: "Such as AMOUNT: decimal(15,2); DAY: date. Also text, int32, int64, float64, bool, time, timestamp and bytes. Default: by the values."
+          title: Column types
+          type: string
+      type: object
+    Options.from.sap.chain:
+      additionalProperties: false
+      description: Options for reading Process chains.
+      type: object
+    Options.from.sap.cube:
+      additionalProperties: false
+      description: Options for reading InfoCubes.
+      properties:
+        currency:
+          description: The column that holds the currency of amounts for which SAP names none. For single amounts, list pairs such as DMBTR=HWAER, WRBTR=WAERS.
+          title: Currency column
+          type: string
+        page_rows:
+          description: By default it follows from the row's width. Lower it if SAP runs out of memory or time. A whole number from 1 to 100000.
+          title: Rows per call
+          type: string
+        sends_stored_amounts:
+          default: "false"
+          description: Confirms that the function or query sends 100 JPY as 1.00 in CURR fields. Until then, an amount that depends on this stops the run. true or false.
+          title: It sends stored amounts
+          type: string
+        unknown_currency:
+          default: refuse
+          description: With standard, they get SAP's standard two decimals, which is wrong for currencies such as JPY.
+          enum:
+            - refuse
+            - standard
+          title: Amounts without a currency
+          type: string
+      type: object
     Options.from.sap.dso:
       additionalProperties: false
       description: Options for reading DataStore objects.
@@ -1612,6 +2934,20 @@ components:
           default: "2000000"
           description: The first load of a delta is committed in parts of about this size, and resumes after the last. A whole number from 1 to 1000000000.
           title: Rows per commit of a first load
+          type: string
+        route:
+          default: auto
+          description: BW's own function needs no right to read tables, and is slower. With auto it is used if SAP refuses the table.
+          enum:
+            - auto
+            - table
+            - function
+          title: Read through
+          type: string
+        sends_stored_amounts:
+          default: "false"
+          description: Confirms that the function or query sends 100 JPY as 1.00 in CURR fields. Until then, an amount that depends on this stops the run. true or false.
+          title: It sends stored amounts
           type: string
         unknown_currency:
           default: refuse
@@ -1641,12 +2977,67 @@ components:
           type: string
         sends_stored_amounts:
           default: "false"
-          description: Confirms that a query or BAPI sends 100 JPY as 1.00 in CURR fields. Until then, an amount that depends on this stops the run. true or false.
+          description: Confirms that the function or query sends 100 JPY as 1.00 in CURR fields. Until then, an amount that depends on this stops the run. true or false.
           title: It sends stored amounts
           type: string
         table:
           description: The returned table to read. Needed if there are several besides the messages.
           title: Table
+          type: string
+        unknown_currency:
+          default: refuse
+          description: With standard, they get SAP's standard two decimals, which is wrong for currencies such as JPY.
+          enum:
+            - refuse
+            - standard
+          title: Amounts without a currency
+          type: string
+      type: object
+    Options.from.sap.infoobject:
+      additionalProperties: false
+      description: Options for reading InfoObjects.
+      properties:
+        currency:
+          description: The column that holds the currency of amounts for which SAP names none. For single amounts, list pairs such as DMBTR=HWAER, WRBTR=WAERS.
+          title: Currency column
+          type: string
+        data:
+          description: By default the attributes, or the texts if it has no attributes.
+          enum:
+            - attributes
+            - texts
+          title: Master data
+          type: string
+        key_date:
+          description: A day such as 2026-12-31, or today, for the values that are valid then. By default, every period is a row.
+          title: Key date
+          type: string
+        language:
+          description: Such as EN. By default, all.
+          title: Language of the texts
+          type: string
+        page_rows:
+          description: By default it follows from the row's width. Lower it if SAP runs out of memory or time. A whole number from 1 to 100000.
+          title: Rows per call
+          type: string
+        part_rows:
+          default: "2000000"
+          description: The first load of a delta is committed in parts of about this size, and resumes after the last. A whole number from 1 to 1000000000.
+          title: Rows per commit of a first load
+          type: string
+        route:
+          default: auto
+          description: BW's own function needs no right to read tables, and is slower. With auto it is used if SAP refuses the table.
+          enum:
+            - auto
+            - table
+            - function
+          title: Read through
+          type: string
+        sends_stored_amounts:
+          default: "false"
+          description: Confirms that the function or query sends 100 JPY as 1.00 in CURR fields. Until then, an amount that depends on this stops the run. true or false.
+          title: It sends stored amounts
           type: string
         unknown_currency:
           default: refuse
@@ -1727,6 +3118,60 @@ components:
           title: Amounts without a currency
           type: string
       type: object
+    Options.from.sap.openhub:
+      additionalProperties: false
+      description: Options for reading Open Hub destinations.
+      properties:
+        currency:
+          description: The column that holds the currency of amounts for which SAP names none. For single amounts, list pairs such as DMBTR=HWAER, WRBTR=WAERS.
+          title: Currency column
+          type: string
+        lock_wait:
+          default: 1m
+          description: After this the attempt ends, and the run is tried again later. A duration such as 90s or 10m.
+          title: Wait for a locked request
+          type: string
+        page_rows:
+          description: By default it follows from the row's width. Lower it if SAP runs out of memory or time. A whole number from 1 to 100000.
+          title: Rows per call
+          type: string
+        read_with:
+          default: auto
+          description: The table reader, or the Open Hub API. With auto, the API serves only where the SAP user may not read the destination's table.
+          enum:
+            - auto
+            - table
+            - api
+          title: Read with
+          type: string
+        report_status:
+          default: "true"
+          description: For third-party destinations. Switch it off if another tool or pipeline answers BW. true or false.
+          title: Report the status to BW
+          type: string
+        sends_stored_amounts:
+          default: "false"
+          description: Confirms that the function or query sends 100 JPY as 1.00 in CURR fields. Until then, an amount that depends on this stops the run. true or false.
+          title: It sends stored amounts
+          type: string
+        skip_requests:
+          description: The numbers of requests that are red, overwritten or deleted, and whose rows you have dealt with.
+          title: Requests to go on without
+          type: string
+        trust_end_time:
+          default: "false"
+          description: For a system that lists a third-party request as running until it has its status, and gives it an end time only once all rows are written. true or false.
+          title: Trust a request's end time
+          type: string
+        unknown_currency:
+          default: refuse
+          description: With standard, they get SAP's standard two decimals, which is wrong for currencies such as JPY.
+          enum:
+            - refuse
+            - standard
+          title: Amounts without a currency
+          type: string
+      type: object
     Options.from.sap.query:
       additionalProperties: false
       description: Options for reading SAP Queries.
@@ -1746,7 +3191,7 @@ components:
           type: string
         sends_stored_amounts:
           default: "false"
-          description: Confirms that a query or BAPI sends 100 JPY as 1.00 in CURR fields. Until then, an amount that depends on this stops the run. true or false.
+          description: Confirms that the function or query sends 100 JPY as 1.00 in CURR fields. Until then, an amount that depends on this stops the run. true or false.
           title: It sends stored amounts
           type: string
         unknown_currency:
@@ -1788,6 +3233,120 @@ components:
           title: Amounts without a currency
           type: string
       type: object
+    Options.from.sap.xmla:
+      additionalProperties: false
+      description: Options for reading OLAP cubes and queries.
+      properties:
+        check_totals:
+          default: "true"
+          description: Fails unless each summed measure adds up to the cube's own total. true or false.
+          title: Check totals
+          type: string
+        dimensions:
+          description: "The dimensions to break the cube down by, separated by commas. The server aggregates over the others. Default: all."
+          title: Dimensions
+          type: string
+        measures:
+          description: "The measures to read, separated by commas. Default: all."
+          title: Measures
+          type: string
+        members:
+          default: key
+          description: Captions read better, but two members can share one.
+          enum:
+            - key
+            - caption
+          title: Show members by
+          type: string
+        page_rows:
+          default: "10000"
+          description: What a page should hold. Lower it if the server runs out of memory or time. A whole number from 1 to 100000.
+          title: Rows per request
+          type: string
+        variables:
+          description: "Values for a query's variables, one to a line: ZYEAR = 2026, or ZDAY = 20260101..20260131."
+          title: Variables
+          type: string
+      type: object
+    Options.from.snowflake.query:
+      additionalProperties: false
+      description: Options for reading Queries.
+      properties:
+        sql:
+          description: One SELECT statement, in the database's own SQL.
+          title: SQL
+          type: string
+        timeout:
+          default: 15m
+          description: How long the database may take for the first row, or the next one, before the read ends as stalled. A duration such as 90s or 10m.
+          title: Timeout
+          type: string
+      type: object
+    Options.from.snowflake.table:
+      additionalProperties: false
+      description: Options for reading Tables and views.
+      properties:
+        timeout:
+          default: 15m
+          description: How long the database may take for the first row, or the next one, before the read ends as stalled. A duration such as 90s or 10m.
+          title: Timeout
+          type: string
+      type: object
+    Options.from.sqlserver.query:
+      additionalProperties: false
+      description: Options for reading Queries.
+      properties:
+        sql:
+          description: One SELECT statement, in the database's own SQL.
+          title: SQL
+          type: string
+        timeout:
+          default: 15m
+          description: How long the database may take for the first row, or the next one, before the read ends as stalled. A duration such as 90s or 10m.
+          title: Timeout
+          type: string
+      type: object
+    Options.from.sqlserver.table:
+      additionalProperties: false
+      description: Options for reading Tables and views.
+      properties:
+        timeout:
+          default: 15m
+          description: How long the database may take for the first row, or the next one, before the read ends as stalled. A duration such as 90s or 10m.
+          title: Timeout
+          type: string
+      type: object
+    Options.from.xmla.xmla:
+      additionalProperties: false
+      description: Options for reading OLAP cubes.
+      properties:
+        check_totals:
+          default: "true"
+          description: Fails unless each summed measure adds up to the cube's own total. true or false.
+          title: Check totals
+          type: string
+        dimensions:
+          description: "The dimensions to break the cube down by, separated by commas. The server aggregates over the others. Default: all."
+          title: Dimensions
+          type: string
+        measures:
+          description: "The measures to read, separated by commas. Default: all."
+          title: Measures
+          type: string
+        members:
+          default: key
+          description: Captions read better, but two members can share one.
+          enum:
+            - key
+            - caption
+          title: Show members by
+          type: string
+        page_rows:
+          default: "10000"
+          description: What a page should hold. Lower it if the server runs out of memory or time. A whole number from 1 to 100000.
+          title: Rows per request
+          type: string
+      type: object
     Options.to.azblob.file:
       additionalProperties: false
       description: Options for writing Files.
@@ -1801,6 +3360,7 @@ components:
             - avro
             - arrow
             - spreadsheet
+            - asxml
           title: Format
           type: string
         gradual_replace:
@@ -1835,6 +3395,7 @@ components:
             - avro
             - arrow
             - spreadsheet
+            - asxml
           title: Format
           type: string
         max_file_mb:
@@ -1897,6 +3458,7 @@ components:
             - avro
             - arrow
             - spreadsheet
+            - asxml
           title: Format
           type: string
         gradual_replace:
@@ -1916,6 +3478,165 @@ components:
           default: UTC
           description: For {date}, {time} and the like in the name, such as Europe/Berlin.
           title: Time zone
+          type: string
+      type: object
+    Options.to.sap.datasource:
+      additionalProperties: false
+      description: Options for writing Web Service DataSources.
+      properties:
+        amounts:
+          default: stored
+          description: stored takes 100 JPY as 1.00, and business as 100. Choose business if the DataSource gives its amounts the format External.
+          enum:
+            - stored
+            - business
+          title: Amounts that it takes
+          type: string
+        batch_rows:
+          default: "1000"
+          description: Over native RFC a call also stays below 200 KB. A whole number from 1 to 100000.
+          title: Rows per call
+          type: string
+        deletes:
+          default: send
+          description: send fails the run where the destination cannot take a delete.
+          enum:
+            - send
+            - skip
+          title: Deletes of a delta
+          type: string
+        function:
+          description: As the DataSource's tab Extraction shows it. Needed unless it is /BIC/CQ<name>00001000 or /BIC/QI6A<name>_RFC.
+          title: Generated function
+          type: string
+        internal_fields:
+          description: Fields with a conversion routine other than ALPHA, separated by commas, whose values are already as SAP stores them.
+          title: Fields given in internal form
+          type: string
+      type: object
+    Options.to.sap.dso:
+      additionalProperties: false
+      description: Options for writing aDSO, by its write interface.
+      properties:
+        activation_timeout:
+          default: 2h
+          description: After that the pipeline pauses, and the chain goes on. A duration such as 90s or 10m.
+          title: Longest wait for the chain
+          type: string
+        amounts:
+          default: stored
+          description: stored takes 100 JPY as 1.00, and business as 100. Choose business only if reading back shows that this system shifts amounts itself.
+          enum:
+            - stored
+            - business
+          title: Amounts that it takes
+          type: string
+        batch_rows:
+          default: "50000"
+          description: A request also stays below 16 MB. A whole number from 1 to 1000000.
+          title: Rows per request
+          type: string
+        chain:
+          description: The process chain that activates the aDSO. It is started after each load, and needed unless the rows count without activation.
+          title: Activating chain
+          type: string
+        internal_fields:
+          description: Fields with a conversion routine other than ALPHA, separated by commas, whose values are already as SAP stores them.
+          title: Fields given in internal form
+          type: string
+      type: object
+    Options.to.sap.function:
+      additionalProperties: false
+      description: Options for writing Function or BAPI.
+      properties:
+        amounts:
+          description: stored takes 100 JPY as 1.00, and business as 100. It concerns fields of type CURR, and is needed for a BAPI that has one. Other functions take stored amounts.
+          enum:
+            - stored
+            - business
+          title: Amounts that it takes
+          type: string
+        batch_rows:
+          description: Set it if each row stands for itself. Without it all rows go in one call, as the lines of a document must. Over native RFC a call also stays below 200 KB. A whole number from 1 to 100000.
+          title: Rows per call
+          type: string
+        commit:
+          default: separate
+          description: separate calls BAPI_TRANSACTION_COMMIT after each call, and needs native RFC. Choose self only for a function that commits by itself.
+          enum:
+            - separate
+            - self
+          title: Commit
+          type: string
+        deletes:
+          default: send
+          description: send fails the run where the destination cannot take a delete.
+          enum:
+            - send
+            - skip
+          title: Deletes of a delta
+          type: string
+        internal_fields:
+          description: Fields with a conversion routine other than ALPHA, separated by commas, whose values are already as SAP stores them.
+          title: Fields given in internal form
+          type: string
+        parameters:
+          description: The other parameters of every call, as a JSON object. It is stored as it is, so put no secret in it.
+          title: Parameters
+          type: string
+        table:
+          description: The table parameter that takes the rows. Needed if there are several besides the messages.
+          title: Table
+          type: string
+      type: object
+    Options.to.sap.xi:
+      additionalProperties: false
+      description: Options for writing XI/PI interfaces.
+      properties:
+        agency:
+          description: Who issued the party's name, if not XI.
+          title: Agency
+          type: string
+        group_by:
+          description: The columns that identify a header, separated by commas. With an items object, the default is the header's key.
+          title: One message per
+          type: string
+        header_columns:
+          description: "Without a template: the columns that belong to the header, beside its key. With an items object, the default is that the header's columns do."
+          title: Header columns in asXML
+          type: string
+        namespace:
+          description: Of the sender's interface.
+          title: Namespace
+          type: string
+        party:
+          description: If the service belongs to one.
+          title: Sender party
+          type: string
+        qos:
+          default: EO
+          description: EO is exactly once, and EOIO also in order. BE waits for the receiver's answer, and knows no repeat.
+          enum:
+            - EO
+            - EOIO
+            - BE
+          title: Quality of service
+          type: string
+        queue:
+          description: "For EOIO: up to 16 capital letters, digits, - and _."
+          title: Queue
+          type: string
+        scheme:
+          description: The kind of the party's name, if not XIParty.
+          title: Scheme
+          type: string
+        service:
+          description: The business system or component that sends.
+          title: Sender service
+          type: string
+        template:
+          description: A Simple Transformation with the roots HEADER and ITEMS. Without one, messages are plain asXML.
+          title: Template
           type: string
       type: object
     Options.to.snowflake.table:
@@ -1992,6 +3713,21 @@ components:
         - recent
         - days
       type: object
+    PageAuditEntry:
+      additionalProperties: false
+      properties:
+        items:
+          items:
+            $ref: "#/components/schemas/AuditEntry"
+          type:
+            - array
+            - "null"
+        next:
+          description: The cursor of the following page; absent on the last.
+          type: string
+      required:
+        - items
+      type: object
     PageConnection:
       additionalProperties: false
       properties:
@@ -2043,6 +3779,21 @@ components:
         items:
           items:
             $ref: "#/components/schemas/Pipeline"
+          type:
+            - array
+            - "null"
+        next:
+          description: The cursor of the following page; absent on the last.
+          type: string
+      required:
+        - items
+      type: object
+    PagePipelineVersion:
+      additionalProperties: false
+      properties:
+        items:
+          items:
+            $ref: "#/components/schemas/PipelineVersion"
           type:
             - array
             - "null"
@@ -2194,6 +3945,13 @@ components:
     PipelineSpec:
       additionalProperties: false
       properties:
+        after:
+          description: The same, once the load has committed.
+          items:
+            $ref: "#/components/schemas/Action"
+          type:
+            - array
+            - "null"
         amounts:
           description: "Default: business."
           enum:
@@ -2206,6 +3964,13 @@ components:
             - fail
             - reject
           type: string
+        before:
+          description: Chains to start and events to raise before the load, in order.
+          items:
+            $ref: "#/components/schemas/Action"
+          type:
+            - array
+            - "null"
         columns:
           description: "Default: all."
           items:
@@ -2238,13 +4003,16 @@ components:
             - delta
           type: string
         schedule:
-          description: A cron expression, an interval such as 'every 15m', or 'after PIPELINE'.
+          description: A cron expression, an interval such as 'every 15m', 'after PIPELINE', or 'continuous' for a topic or an Open Hub destination.
           examples:
             - "*/15 * * * *"
           type: string
         schedule_off:
           description: Keep the schedule, but start no runs.
           type: boolean
+        startable_by:
+          description: "The SAP connection whose system may start the pipeline and ask for its result. Default: none."
+          type: string
         steps:
           description: Applied in order, after columns and where.
           items:
@@ -2292,6 +4060,33 @@ components:
           type: string
       required:
         - name
+      type: object
+    PipelineVersion:
+      additionalProperties: false
+      properties:
+        differences:
+          description: From the version before, or from nothing for the oldest.
+          items:
+            $ref: "#/components/schemas/Difference"
+          type:
+            - array
+            - "null"
+        revision:
+          format: int64
+          type: integer
+        saved_at:
+          format: date-time
+          type: string
+        saved_by:
+          description: Empty if that is not known.
+          type: string
+        spec:
+          $ref: "#/components/schemas/PipelineSpec"
+          description: Absent if it uses a connection on which the caller is no operator.
+      required:
+        - revision
+        - saved_by
+        - saved_at
       type: object
     Preview:
       additionalProperties: false
@@ -2349,6 +4144,9 @@ components:
             - "null"
         connection:
           type: string
+        items:
+          $ref: "#/components/schemas/Items"
+          description: Joined to the object's rows, which are then headers.
         limit:
           description: "Default: 50."
           format: int64
@@ -2364,11 +4162,33 @@ components:
             type: string
           anyOf:
             - $ref: "#/components/schemas/Options.from.sap.dso"
+            - $ref: "#/components/schemas/Options.from.sap.openhub"
+            - $ref: "#/components/schemas/Options.from.sap.cube"
+            - $ref: "#/components/schemas/Options.from.sap.infoobject"
             - $ref: "#/components/schemas/Options.from.sap.odata"
             - $ref: "#/components/schemas/Options.from.sap.odp"
             - $ref: "#/components/schemas/Options.from.sap.table"
             - $ref: "#/components/schemas/Options.from.sap.function"
             - $ref: "#/components/schemas/Options.from.sap.query"
+            - $ref: "#/components/schemas/Options.from.sap.chain"
+            - $ref: "#/components/schemas/Options.from.sap.xmla"
+            - $ref: "#/components/schemas/Options.from.file.file"
+            - $ref: "#/components/schemas/Options.from.s3.file"
+            - $ref: "#/components/schemas/Options.from.azblob.file"
+            - $ref: "#/components/schemas/Options.from.postgres.table"
+            - $ref: "#/components/schemas/Options.from.postgres.query"
+            - $ref: "#/components/schemas/Options.from.kafka.topic"
+            - $ref: "#/components/schemas/Options.from.snowflake.table"
+            - $ref: "#/components/schemas/Options.from.snowflake.query"
+            - $ref: "#/components/schemas/Options.from.xmla.xmla"
+            - $ref: "#/components/schemas/Options.from.mysql.table"
+            - $ref: "#/components/schemas/Options.from.mysql.query"
+            - $ref: "#/components/schemas/Options.from.sqlserver.table"
+            - $ref: "#/components/schemas/Options.from.sqlserver.query"
+            - $ref: "#/components/schemas/Options.from.oracle.table"
+            - $ref: "#/components/schemas/Options.from.oracle.query"
+            - $ref: "#/components/schemas/Options.from.hana.table"
+            - $ref: "#/components/schemas/Options.from.hana.query"
           type: object
         where:
           type: string
@@ -2382,6 +4202,13 @@ components:
         advice:
           description: What to do next.
           type: string
+        answers:
+          description: What a person can say about a delivery that cannot go on by itself.
+          items:
+            $ref: "#/components/schemas/Answer"
+          type:
+            - array
+            - "null"
         choices:
           description: Changes of settings, each of which resolves the failure.
           items:
@@ -2389,6 +4216,9 @@ components:
           type:
             - array
             - "null"
+        conflict:
+          $ref: "#/components/schemas/Conflict"
+          description: Of a change that was based on an earlier revision.
         detail:
           type: string
         field:
@@ -2421,6 +4251,61 @@ components:
         - status
         - title
         - detail
+      type: object
+    Process:
+      additionalProperties: false
+      properties:
+        lost:
+          description: It fell silent without shutting down.
+          type: boolean
+        name:
+          description: Its host and process id, as in a run's worker.
+          type: string
+        role:
+          enum:
+            - all
+            - web
+            - worker
+          type: string
+        runs:
+          items:
+            $ref: "#/components/schemas/ProcessRun"
+          type:
+            - array
+            - "null"
+        seen_at:
+          description: Its last heartbeat.
+          format: date-time
+          type: string
+        slots:
+          description: How many runs it executes at a time.
+          format: int64
+          type: integer
+        started_at:
+          format: date-time
+          type: string
+        version:
+          type: string
+      required:
+        - name
+        - role
+        - version
+        - started_at
+        - seen_at
+        - slots
+        - runs
+      type: object
+    ProcessRun:
+      additionalProperties: false
+      properties:
+        id:
+          format: int64
+          type: integer
+        pipeline:
+          type: string
+      required:
+        - id
+        - pipeline
       type: object
     Progress:
       additionalProperties: false
@@ -2509,6 +4394,29 @@ components:
       required:
         - items
       type: object
+    QueueState:
+      additionalProperties: false
+      properties:
+        held:
+          description: Runs that wait for an earlier run, a retry, a process chain or the end of a blackout.
+          format: int64
+          type: integer
+        ready:
+          description: Runs that wait only for a free slot.
+          format: int64
+          type: integer
+        ready_since:
+          description: Since when the oldest ready run has been so.
+          format: date-time
+          type: string
+        running:
+          format: int64
+          type: integer
+      required:
+        - running
+        - ready
+        - held
+      type: object
     Receipt:
       additionalProperties: false
       properties:
@@ -2561,6 +4469,133 @@ components:
         - written
         - checks
       type: object
+    RegisteredProcess:
+      additionalProperties: false
+      properties:
+        problem:
+          description: Why it is not registered; absent if it is.
+          type: string
+        process:
+          description: Its host and process id.
+          type: string
+        since:
+          description: When it became registered, or ceased to be.
+          format: date-time
+          type: string
+      required:
+        - process
+        - since
+      type: object
+    Registration:
+      additionalProperties: false
+      properties:
+        gateway:
+          type: string
+        processes:
+          description: Each running process that has tried the present settings.
+          items:
+            $ref: "#/components/schemas/RegisteredProcess"
+          type:
+            - array
+            - "null"
+        program_id:
+          description: Absent if the connection names none.
+          type: string
+        registered:
+          description: At least one process is registered.
+          type: boolean
+      required:
+        - registered
+        - processes
+      type: object
+    RejectedCell:
+      additionalProperties: false
+      properties:
+        field:
+          description: Empty if the destination refused the row as a whole.
+          type: string
+        mapped:
+          description: The field is the destination's, and the row was read whole.
+          type: boolean
+        raw:
+          type: string
+        reason:
+          type: string
+      required:
+        - field
+        - raw
+        - reason
+      type: object
+    RejectedRow:
+      additionalProperties: false
+      properties:
+        faults:
+          items:
+            $ref: "#/components/schemas/RejectedCell"
+          type:
+            - array
+            - "null"
+        row:
+          additionalProperties:
+            type:
+              - string
+              - "null"
+          description: Its columns before the mapping.
+          type: object
+      required:
+        - faults
+        - row
+      type: object
+    Rejection:
+      additionalProperties: false
+      properties:
+        can_send:
+          description: Whether they can be sent again.
+          type: boolean
+        first:
+          description: Up to 20 of them.
+          items:
+            $ref: "#/components/schemas/RejectedRow"
+          type:
+            - array
+            - "null"
+        resent_by:
+          description: The run that sends, or has sent, them again.
+          format: int64
+          type: integer
+        risk:
+          description: What sending them could harm. If set, that takes accept_stale.
+          type: string
+        rows:
+          description: Fewer than on the receipt if there was no room for all.
+          format: int64
+          type: integer
+        run:
+          format: int64
+          type: integer
+      required:
+        - run
+        - rows
+        - first
+        - can_send
+      type: object
+    Restoration:
+      additionalProperties: false
+      properties:
+        revision:
+          description: The pipeline's present revision.
+          format: int64
+          minimum: 1
+          type: integer
+        version:
+          description: The revision to bring back.
+          format: int64
+          minimum: 1
+          type: integer
+      required:
+        - version
+        - revision
+      type: object
     Run:
       additionalProperties: false
       properties:
@@ -2569,6 +4604,16 @@ components:
           format: int64
           type: integer
         cancelling:
+          type: boolean
+        chains:
+          description: The process chains that its steps started.
+          items:
+            $ref: "#/components/schemas/ChainRunRef"
+          type:
+            - array
+            - "null"
+        committed:
+          description: Set in a run with steps after the load once the load is whole. It stands however they end.
           type: boolean
         ended_at:
           format: date-time
@@ -2611,6 +4656,11 @@ components:
             - failed
             - cancelled
           type: string
+        waiting:
+          description: What it waits for. Meanwhile it holds no worker, and is queued.
+          examples:
+            - process chain ZSALES_DAILY
+          type: string
         worker:
           type: string
       required:
@@ -2632,9 +4682,24 @@ components:
         accept_schema:
           description: Go on although the source lost or narrowed a column, or a formula of a delta was edited.
           type: boolean
+        accept_stale:
+          description: Resend although the rows could overwrite newer ones or arrive twice.
+          type: boolean
+        answer:
+          description: One of the answers that the failure which paused the pipeline offers.
+          maxLength: 100
+          type: string
+        dry_run:
+          description: Read, map and check all rows, and send none. It takes no other option.
+          type: boolean
         reinitialize:
           description: Forget the delta position and load everything again. A merged destination is emptied in the same commit.
           type: boolean
+        resend:
+          description: Send the rows that this earlier run rejected, in place of reading the source.
+          format: int64
+          minimum: 0
+          type: integer
       type: object
     SchemaFormat:
       additionalProperties: false
@@ -2648,6 +4713,35 @@ components:
       required:
         - name
         - title
+      type: object
+    Section:
+      additionalProperties: false
+      properties:
+        columns:
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        empty:
+          description: What it means that there are no rows.
+          type: string
+        rows:
+          items:
+            items:
+              $ref: "#/components/schemas/Fact"
+            type:
+              - array
+              - "null"
+          type:
+            - array
+            - "null"
+        title:
+          type: string
+      required:
+        - title
+        - columns
+        - rows
       type: object
     SinkKind:
       additionalProperties: false
@@ -2695,6 +4789,9 @@ components:
             - "null"
         title:
           type: string
+        uploads:
+          description: Files can be uploaded as objects of this kind.
+          type: boolean
       required:
         - kind
         - title
@@ -2871,11 +4968,39 @@ components:
       required:
         - connection
       type: object
+    TemplateFault:
+      additionalProperties: false
+      properties:
+        column:
+          format: int64
+          type: integer
+        line:
+          format: int64
+          type: integer
+        message:
+          type: string
+      required:
+        - line
+        - column
+        - message
+      type: object
     To:
       additionalProperties: false
       properties:
         connection:
           type: string
+        ignore:
+          description: Columns that are meant to reach none of those fields.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        mapping:
+          additionalProperties:
+            $ref: "#/components/schemas/FieldSource"
+          description: For a destination with fields of its own. A field not named here takes the column of its name.
+          type: object
         object:
           examples:
             - file:sales/sales.parquet
@@ -2884,6 +5009,10 @@ components:
           additionalProperties:
             type: string
           anyOf:
+            - $ref: "#/components/schemas/Options.to.sap.dso"
+            - $ref: "#/components/schemas/Options.to.sap.datasource"
+            - $ref: "#/components/schemas/Options.to.sap.function"
+            - $ref: "#/components/schemas/Options.to.sap.xi"
             - $ref: "#/components/schemas/Options.to.file.file"
             - $ref: "#/components/schemas/Options.to.s3.file"
             - $ref: "#/components/schemas/Options.to.azblob.file"
@@ -2905,6 +5034,11 @@ components:
     Token:
       additionalProperties: false
       properties:
+        connections:
+          additionalProperties:
+            type: string
+          description: Higher roles on single connections, by their names.
+          type: object
         created_at:
           format: date-time
           type: string
@@ -2922,6 +5056,14 @@ components:
           type: string
         name:
           type: string
+        role:
+          description: Held on every connection, and for what belongs to none.
+          enum:
+            - viewer
+            - operator
+            - editor
+            - admin
+          type: string
       required:
         - id
         - name
@@ -2931,6 +5073,11 @@ components:
     TokenInput:
       additionalProperties: false
       properties:
+        connections:
+          additionalProperties:
+            type: string
+          description: Higher roles on single connections, by their names.
+          type: object
         days:
           description: "How long it is valid. Default: 90."
           format: int64
@@ -2940,6 +5087,14 @@ components:
         name:
           maxLength: 63
           minLength: 1
+          type: string
+        role:
+          description: Held on every connection, and for what belongs to none.
+          enum:
+            - viewer
+            - operator
+            - editor
+            - admin
           type: string
       required:
         - name
@@ -2958,6 +5113,38 @@ components:
         - field
         - sum
       type: object
+    Uploaded:
+      additionalProperties: false
+      properties:
+        bytes:
+          format: int64
+          type: integer
+        connection:
+          type: string
+        object:
+          examples:
+            - file:uploads/budget.xlsx
+          type: string
+      required:
+        - connection
+        - object
+        - bytes
+      type: object
+    Workers:
+      additionalProperties: false
+      properties:
+        processes:
+          items:
+            $ref: "#/components/schemas/Process"
+          type:
+            - array
+            - "null"
+        queue:
+          $ref: "#/components/schemas/QueueState"
+      required:
+        - processes
+        - queue
+      type: object
   securitySchemes:
     token:
       scheme: bearer
@@ -2968,6 +5155,327 @@ info:
   version: "1"
 openapi: 3.1.0
 paths:
+  /alert-channels:
+    get:
+      operationId: list-alert-channels
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                items:
+                  $ref: "#/components/schemas/Channel"
+                type:
+                  - array
+                  - "null"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      summary: List where alerts are sent
+      tags:
+        - Monitoring
+  /alert-channels/{name}:
+    delete:
+      operationId: delete-alert-channel
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      responses:
+        "204":
+          description: No Content
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      summary: Delete a channel
+      tags:
+        - Monitoring
+    put:
+      description: A new one is sent the alerts that are open.
+      operationId: save-alert-channel
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ChannelInput"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Channel"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      summary: Add or replace a channel
+      tags:
+        - Monitoring
+  /alert-channels/{name}/test:
+    post:
+      description: Fails unless the receiver takes it.
+      operationId: test-alert-channel
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      responses:
+        "204":
+          description: No Content
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      summary: Send a test message
+      tags:
+        - Monitoring
+  /alerts:
+    get:
+      operationId: list-alerts
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                items:
+                  $ref: "#/components/schemas/Alert"
+                type:
+                  - array
+                  - "null"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      summary: List the alerts that have not been resolved
+      tags:
+        - Monitoring
+  /audit:
+    get:
+      description: The newest entry comes first.
+      operationId: search-audit
+      parameters:
+        - explode: false
+          in: query
+          name: actor
+          schema:
+            maxLength: 500
+            type: string
+        - description: An action such as run.start, or its first word for all that share it.
+          explode: false
+          in: query
+          name: action
+          schema:
+            description: An action such as run.start, or its first word for all that share it.
+            maxLength: 500
+            type: string
+        - explode: false
+          in: query
+          name: subject
+          schema:
+            maxLength: 500
+            type: string
+        - description: Found anywhere in the entry, in any case.
+          explode: false
+          in: query
+          name: text
+          schema:
+            description: Found anywhere in the entry, in any case.
+            maxLength: 500
+            type: string
+        - description: At or after this time.
+          explode: false
+          in: query
+          name: from
+          schema:
+            description: At or after this time.
+            format: date-time
+            type: string
+        - description: Before this time.
+          explode: false
+          in: query
+          name: until
+          schema:
+            description: Before this time.
+            format: date-time
+            type: string
+        - description: "Default: 50."
+          explode: false
+          in: query
+          name: limit
+          schema:
+            description: "Default: 50."
+            format: int64
+            maximum: 1000
+            minimum: 1
+            type: integer
+        - description: The next of the page before.
+          explode: false
+          in: query
+          name: cursor
+          schema:
+            description: The next of the page before.
+            maxLength: 2000
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PageAuditEntry"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      summary: Search the audit log
+      tags:
+        - Audit
+  /audit/file:
+    get:
+      description: Streams the entries, the oldest first. An export that fails midway breaks the connection off.
+      operationId: export-audit
+      parameters:
+        - explode: false
+          in: query
+          name: actor
+          schema:
+            maxLength: 500
+            type: string
+        - description: An action such as run.start, or its first word for all that share it.
+          explode: false
+          in: query
+          name: action
+          schema:
+            description: An action such as run.start, or its first word for all that share it.
+            maxLength: 500
+            type: string
+        - explode: false
+          in: query
+          name: subject
+          schema:
+            maxLength: 500
+            type: string
+        - description: Found anywhere in the entry, in any case.
+          explode: false
+          in: query
+          name: text
+          schema:
+            description: Found anywhere in the entry, in any case.
+            maxLength: 500
+            type: string
+        - description: At or after this time.
+          explode: false
+          in: query
+          name: from
+          schema:
+            description: At or after this time.
+            format: date-time
+            type: string
+        - description: Before this time.
+          explode: false
+          in: query
+          name: until
+          schema:
+            description: Before this time.
+            format: date-time
+            type: string
+        - description: "Default: csv, in which no text runs as a formula."
+          explode: false
+          in: query
+          name: format
+          schema:
+            description: "Default: csv, in which no text runs as a formula."
+            enum:
+              - csv
+              - jsonl
+            type: string
+      responses:
+        "200":
+          content:
+            "*/*": {}
+          description: The file
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      summary: Export the audit log
+      tags:
+        - Audit
+  /audit/verify:
+    post:
+      description: "Checks every entry. A log that was changed is no error: see intact in the reply."
+      operationId: verify-audit
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/AuditCheck"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/AuditVerdict"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      summary: Verify the audit log
+      tags:
+        - Audit
+  /caller:
+    get:
+      operationId: get-caller
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Caller"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      summary: Get the caller's name and roles
+      tags:
+        - Tokens
   /catalog:
     get:
       description: Answers from the index, without calling any system.
@@ -3032,6 +5540,118 @@ paths:
       summary: Search the catalogue
       tags:
         - Catalogue
+  /chain:
+    get:
+      description: To find one, search the catalogue for the kind chain.
+      operationId: describe-chain
+      parameters:
+        - explode: false
+          in: query
+          name: connection
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: chain
+          required: true
+          schema:
+            examples:
+              - ZSALES_DAILY
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Chain"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      summary: Describe a process chain and its latest runs
+      tags:
+        - Chains
+  /chain/run:
+    get:
+      description: Ask again until the state is green or red.
+      operationId: get-chain-run
+      parameters:
+        - explode: false
+          in: query
+          name: connection
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: chain
+          required: true
+          schema:
+            examples:
+              - ZSALES_DAILY
+            type: string
+        - description: BW's id of the run.
+          explode: false
+          in: query
+          name: log_id
+          required: true
+          schema:
+            description: BW's id of the run.
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ChainReport"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      summary: Get the state, processes and log of a chain's run
+      tags:
+        - Chains
+  /chain/start:
+    post:
+      description: The connection must allow writing to SAP. Send an Idempotency-Key to make a repeat safe. If the outcome is unknown, the 422 says so.
+      operationId: start-chain
+      parameters:
+        - description: A repeat with the same key returns the first result instead of acting again.
+          in: header
+          name: Idempotency-Key
+          schema:
+            description: A repeat with the same key returns the first result instead of acting again.
+            maxLength: 200
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ChainRef"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ChainRunRef"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      summary: Start a process chain
+      tags:
+        - Chains
   /config:
     get:
       description: Secrets are left out.
@@ -3062,6 +5682,13 @@ paths:
           name: dry_run
           schema:
             description: Check everything and show the changes, but make none.
+            type: boolean
+        - description: Replace what others have saved since the export that based_on names.
+          explode: false
+          in: query
+          name: force
+          schema:
+            description: Replace what others have saved since the export that based_on names.
             type: boolean
       requestBody:
         content:
@@ -3309,6 +5936,32 @@ paths:
       summary: Refresh a connection's catalogue
       tags:
         - Catalogue
+  /connections/{name}/registration:
+    get:
+      description: Says for each process whether it holds the connection's program id at the gateway, and why not.
+      operationId: get-registration
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Registration"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      summary: See whether SAP can call Spile
+      tags:
+        - Connections
   /connections/{name}/resume:
     post:
       description: A refused logon pauses all use of a connection, so that the user is not locked. This allows the next attempt.
@@ -3389,6 +6042,40 @@ paths:
       summary: Test settings without saving them
       tags:
         - Connections
+  /event/raise:
+    post:
+      description: The connection must allow writing to SAP. Send an Idempotency-Key to make a repeat safe. If the outcome is unknown, the 422 says so.
+      operationId: raise-event
+      parameters:
+        - description: A repeat with the same key returns the first result instead of acting again.
+          in: header
+          name: Idempotency-Key
+          schema:
+            description: A repeat with the same key returns the first result instead of acting again.
+            maxLength: 200
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/EventRequest"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Event"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      summary: Raise a background event
+      tags:
+        - Chains
   /function:
     get:
       description: To find one, search the catalogue for the kind function.
@@ -3602,6 +6289,57 @@ paths:
       summary: List the kinds of system, source and destination
       tags:
         - Overview
+  /messages/preview:
+    post:
+      description: Renders the first messages, or finds the template's fault by line and column. It saves and sends nothing.
+      operationId: preview-messages
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/MessagePreviewRequest"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/MessagePreview"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      summary: Preview a pipeline's messages
+      tags:
+        - Pipelines
+  /messages/templates:
+    post:
+      operationId: generate-templates
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/MessageTypes"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/MessageTemplates"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      summary: Generate templates from a table of message types
+      tags:
+        - Pipelines
   /object:
     get:
       operationId: describe-object
@@ -3662,11 +6400,11 @@ paths:
       description: Saves the proposed pipeline, unless it exists, and queues a run of it.
       operationId: extract-object
       parameters:
-        - description: A repeat with the same key returns the first run instead of starting another.
+        - description: A repeat with the same key returns the first result instead of acting again.
           in: header
           name: Idempotency-Key
           schema:
-            description: A repeat with the same key returns the first run instead of starting another.
+            description: A repeat with the same key returns the first result instead of acting again.
             maxLength: 200
             type: string
       requestBody:
@@ -3741,6 +6479,96 @@ paths:
                 $ref: "#/components/schemas/Problem"
           description: Error
       summary: Propose a pipeline for an object
+      tags:
+        - Objects
+  /object/rows:
+    get:
+      description: Streams the rows, with no pipeline and no staging. A read that fails midway breaks the connection off, so that it cannot pass for complete.
+      operationId: read-rows
+      parameters:
+        - explode: false
+          in: query
+          name: connection
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: object
+          required: true
+          schema:
+            examples:
+              - dso:ZSALES
+            type: string
+        - description: "Default: business."
+          explode: false
+          in: query
+          name: amounts
+          schema:
+            description: "Default: business."
+            enum:
+              - business
+              - stored
+            type: string
+        - description: An option of the source, as name=value. It can be repeated.
+          explode: true
+          in: query
+          name: option
+          schema:
+            description: An option of the source, as name=value. It can be repeated.
+            items:
+              type: string
+            type:
+              - array
+              - "null"
+        - description: "Default: jsonl. Arrow is the IPC stream format."
+          explode: false
+          in: query
+          name: format
+          schema:
+            description: "Default: jsonl. Arrow is the IPC stream format."
+            enum:
+              - jsonl
+              - csv
+              - arrow
+            type: string
+        - description: "Default: all."
+          explode: false
+          in: query
+          name: columns
+          schema:
+            description: "Default: all."
+            items:
+              type: string
+            type:
+              - array
+              - "null"
+        - explode: false
+          in: query
+          name: where
+          schema:
+            type: string
+        - description: "Default: all rows."
+          explode: false
+          in: query
+          name: limit
+          schema:
+            description: "Default: all rows."
+            format: int64
+            minimum: 1
+            type: integer
+      responses:
+        "200":
+          content:
+            "*/*": {}
+          description: The file
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      summary: Read an object in place
       tags:
         - Objects
   /object/schema:
@@ -3832,6 +6660,32 @@ paths:
       summary: Get the state of the installation
       tags:
         - Overview
+  /pipeline/mapping:
+    post:
+      description: Shows what fills each field of the destination, proposes columns for the others, and converts the first rows. It saves and sends nothing.
+      operationId: review-mapping
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/PipelinePreviewRequest"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/MappingReview"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      summary: Review a pipeline's mapping
+      tags:
+        - Pipelines
   /pipeline/preview:
     post:
       description: Applies its columns, filter and steps to the first rows of a full read. It saves and writes nothing.
@@ -4015,6 +6869,38 @@ paths:
       summary: Add or change a pipeline
       tags:
         - Pipelines
+  /pipelines/{name}/restore:
+    post:
+      description: Saves its settings as a new version. The data in the destination stays as it is.
+      operationId: restore-pipeline
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/Restoration"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Pipeline"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      summary: Restore a version of a pipeline
+      tags:
+        - Versions
   /pipelines/{name}/resume:
     post:
       operationId: resume-pipeline
@@ -4046,11 +6932,11 @@ paths:
           required: true
           schema:
             type: string
-        - description: A repeat with the same key returns the first run instead of starting another.
+        - description: A repeat with the same key returns the first result instead of acting again.
           in: header
           name: Idempotency-Key
           schema:
-            description: A repeat with the same key returns the first run instead of starting another.
+            description: A repeat with the same key returns the first result instead of acting again.
             maxLength: 200
             type: string
       requestBody:
@@ -4161,6 +7047,50 @@ paths:
       summary: Get a pipeline's subscription
       tags:
         - Pipelines
+  /pipelines/{name}/versions:
+    get:
+      description: The newest comes first.
+      operationId: list-pipeline-versions
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+        - description: "Default: 50."
+          explode: false
+          in: query
+          name: limit
+          schema:
+            description: "Default: 50."
+            format: int64
+            maximum: 1000
+            minimum: 1
+            type: integer
+        - description: The next of the page before.
+          explode: false
+          in: query
+          name: cursor
+          schema:
+            description: The next of the page before.
+            maxLength: 2000
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PagePipelineVersion"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      summary: List a pipeline's versions
+      tags:
+        - Versions
   /proposals:
     post:
       description: Describes each object and proposes its name, target, mode and key. Nothing is saved.
@@ -4372,6 +7302,88 @@ paths:
       summary: Get a run's log
       tags:
         - Runs
+  /runs/{id}/rejected:
+    delete:
+      operationId: discard-rejected
+      parameters:
+        - in: path
+          name: id
+          required: true
+          schema:
+            format: int64
+            type: integer
+      responses:
+        "204":
+          description: No Content
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      summary: Discard a run's rejected rows
+      tags:
+        - Runs
+    get:
+      description: Only those of a dry run, or of a destination that cannot keep them. To send them again, start a run with resend.
+      operationId: get-rejected
+      parameters:
+        - in: path
+          name: id
+          required: true
+          schema:
+            format: int64
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Rejection"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      summary: Get a run's rejected rows
+      tags:
+        - Runs
+  /runs/{id}/rejected/file:
+    get:
+      operationId: download-rejected
+      parameters:
+        - in: path
+          name: id
+          required: true
+          schema:
+            format: int64
+            type: integer
+        - description: "Default: csv, in which no cell runs as a formula."
+          explode: false
+          in: query
+          name: format
+          schema:
+            description: "Default: csv, in which no cell runs as a formula."
+            enum:
+              - csv
+              - jsonl
+            type: string
+      responses:
+        "200":
+          content:
+            "*/*": {}
+          description: The file
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      summary: Download a run's rejected rows
+      tags:
+        - Runs
   /tokens:
     get:
       operationId: list-tokens
@@ -4411,7 +7423,7 @@ paths:
       tags:
         - Tokens
     post:
-      description: Only this reply holds its secret.
+      description: Only this reply holds its secret. Its maker must be an admin wherever it gets a role. With none named, it is admin wherever its maker is.
       operationId: create-token
       requestBody:
         content:
@@ -4458,6 +7470,78 @@ paths:
       summary: Revoke an API token
       tags:
         - Tokens
+  /uploads:
+    post:
+      description: The body is a CSV, Excel, Parquet or JSON Lines file of up to 1 GiB. It is stored whole or not at all, in the connection's folder uploads.
+      operationId: upload-file
+      parameters:
+        - description: A connection to a folder or an object store.
+          explode: false
+          in: query
+          name: connection
+          required: true
+          schema:
+            description: A connection to a folder or an object store.
+            type: string
+        - description: Without a folder. Its ending tells the format.
+          explode: false
+          in: query
+          name: name
+          required: true
+          schema:
+            description: Without a folder. Its ending tells the format.
+            examples:
+              - budget.xlsx
+            type: string
+        - description: Take the place of an earlier upload of this name. No other file is ever replaced.
+          explode: false
+          in: query
+          name: replace
+          schema:
+            description: Take the place of an earlier upload of this name. No other file is ever replaced.
+            type: boolean
+      requestBody:
+        content:
+          application/octet-stream:
+            schema:
+              contentMediaType: application/octet-stream
+              format: binary
+              type: string
+      responses:
+        "201":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Uploaded"
+          description: Created
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      summary: Upload a file
+      tags:
+        - Catalogue
+  /workers:
+    get:
+      operationId: get-workers
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Workers"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      summary: List the processes with their runs, and count the queue
+      tags:
+        - Monitoring
 security:
   - token: []
 servers:
@@ -4468,7 +7552,11 @@ tags:
   - name: Catalogue
   - name: Objects
   - name: Functions
+  - name: Chains
   - name: Pipelines
+  - name: Versions
   - name: Runs
+  - name: Monitoring
   - name: Configuration
   - name: Tokens
+  - name: Audit
