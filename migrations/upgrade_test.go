@@ -64,6 +64,9 @@ func TestADatabaseOfTheFirstReleaseUpgradesWhole(t *testing.T) {
 	for _, run := range runs.Items {
 		require.EqualValues(t, 30000, run.Receipt.Written)
 	}
+	own, err := upgraded.Within(runs.Items[0].Spec.Connections()).Runs(ctx, api.RunQuery{})
+	require.NoError(t, err)
+	require.Contains(t, own.Items, runs.Items[0])
 	position, journal, err := upgraded.SourceState(ctx, "order-changes")
 	require.NoError(t, err)
 	require.Contains(t, string(position), `"token":"D2027`)

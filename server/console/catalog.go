@@ -1,7 +1,9 @@
 package console
 
 import (
+	"context"
 	"net/http"
+	"slices"
 
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/views"
@@ -16,16 +18,8 @@ func (c *console) catalog(w http.ResponseWriter, r *http.Request) error {
 	page := views.CatalogPage{Listed: systems.Listed(), Readable: systems.Readable(), WithUploads: systems.WithUploads()}
 	page.Query = catalogQuery(r, page.Listed)
 	page.NewQuery = systems.NewQueryURL(page.Query.Connection)
-	searched := page.Listed
-	if page.Query.Connection != "" {
-		searched = []string{page.Query.Connection}
-	}
-	for _, name := range searched {
-		catalog, err := c.service.Catalog(ctx, name)
-		if err != nil {
-			return err
-		}
-		page.Catalogs = append(page.Catalogs, catalog)
+	if page.Catalogs, err = c.searchedCatalogs(ctx, page); err != nil {
+		return err
 	}
 	if len(r.Form) == 0 {
 		page.SuggestKind()
@@ -39,6 +33,20 @@ func (c *console) catalog(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	return show(w, r, views.Catalog(page))
+}
+
+func (c *console) searchedCatalogs(ctx context.Context, page views.CatalogPage) (catalogs []api.Catalog, err error) {
+	if page.Query.Connection != "" {
+		catalog, err := c.service.Catalog(ctx, page.Query.Connection)
+		return []api.Catalog{catalog}, err
+	}
+	systems, err := c.service.Systems(ctx)
+	for _, system := range systems {
+		if system.Catalog != nil && slices.Contains(page.Listed, system.Connection.Name) {
+			catalogs = append(catalogs, *system.Catalog)
+		}
+	}
+	return catalogs, err
 }
 
 // catalogQuery starts browsing in the first connection, since only a single one has a tree. A search

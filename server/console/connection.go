@@ -9,7 +9,7 @@ import (
 )
 
 func (c *console) connectionList(w http.ResponseWriter, r *http.Request) error {
-	overview, err := c.service.Overview(r.Context())
+	systems, err := c.service.Systems(r.Context())
 	if err != nil {
 		return err
 	}
@@ -17,7 +17,7 @@ func (c *console) connectionList(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return show(w, r, views.Connections(overview.Systems, kinds))
+	return show(w, r, views.Connections(systems, kinds))
 }
 
 func (c *console) connectionShow(w http.ResponseWriter, r *http.Request) error {

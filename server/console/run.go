@@ -20,19 +20,13 @@ func (c *console) runList(w http.ResponseWriter, r *http.Request) error {
 	return show(w, r, views.Runs(listing(r, runs), status))
 }
 
-func (c *console) logLines(r *http.Request) ([]api.LogLine, error) {
-	return api.All(func(page api.Paging) (api.Page[api.LogLine], error) {
-		return c.service.RunLog(r.Context(), pathID(r), page)
-	})
-}
-
 func (c *console) runShow(w http.ResponseWriter, r *http.Request) error {
 	// The run is read before its log, so that the last update of an ended run has every line.
 	run, err := c.service.Run(r.Context(), pathID(r))
 	if err != nil {
 		return err
 	}
-	lines, err := c.logLines(r)
+	lines, omitted, err := c.service.EndOfRunLog(r.Context(), run.ID, shownLogLines)
 	if isForbidden(err) {
 		return show(w, r, views.Run(views.RunPage{Run: run}))
 	}
@@ -43,8 +37,7 @@ func (c *console) runShow(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	omitted := max(len(lines)-shownLogLines, 0)
-	return show(w, r, views.Run(views.RunPage{Run: run, Log: lines[omitted:], Omitted: omitted, Rejection: rejection}))
+	return show(w, r, views.Run(views.RunPage{Run: run, Log: lines, Omitted: omitted, Rejection: rejection}))
 }
 
 func (c *console) runLog(w http.ResponseWriter, r *http.Request) error {

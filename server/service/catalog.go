@@ -2,7 +2,7 @@ package service
 
 import (
 	"context"
-	"errors"
+	"slices"
 
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/store"
@@ -17,25 +17,38 @@ func (s *Service) Overview(ctx context.Context) (api.Overview, error) {
 	if err != nil {
 		return api.Overview{}, err
 	}
-	connections, err := allConnections(ctx, s.within(ctx, readOverview))
-	if err != nil {
+	if overview.Systems, err = s.Systems(ctx); err != nil {
 		return api.Overview{}, err
 	}
-	overview.Systems = []api.SystemState{}
+	return shownOverview(ctx, overview), nil
+}
+
+// Systems returns the part of the overview that lists the connections with their catalogues.
+func (s *Service) Systems(ctx context.Context) ([]api.SystemState, error) {
+	if err := readOverview.somewhere(ctx); err != nil {
+		return nil, err
+	}
+	connections, err := allConnections(ctx, s.within(ctx, readOverview))
+	if err != nil {
+		return nil, err
+	}
+	catalogs, err := s.within(ctx, readOverview).Catalogs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	systems := []api.SystemState{}
 	for _, connection := range connections {
 		state := api.SystemState{Connection: connection}
 		if (api.SystemKind{Sources: sourcesOf(s.registry, connection.System), Sinks: sinksOf(s.registry, connection.System)}).HasCatalog() {
-			catalog, err := s.store.Catalog(ctx, connection.Name)
-			if errors.Is(err, store.ErrNotFound) {
+			i := slices.IndexFunc(catalogs, func(c api.Catalog) bool { return c.Connection == connection.Name })
+			if i < 0 {
 				continue // It has just been deleted.
-			} else if err != nil {
-				return api.Overview{}, err
 			}
-			state.Catalog = &catalog
+			state.Catalog = &catalogs[i]
 		}
-		overview.Systems = append(overview.Systems, state)
+		systems = append(systems, state)
 	}
-	return shownOverview(ctx, overview), nil
+	return systems, nil
 }
 
 // Catalog returns the state of the index of a connection's objects.

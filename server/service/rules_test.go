@@ -39,7 +39,7 @@ func TestEveryActionAuthorisesFirst(t *testing.T) {
 func TestRolesStopShortOfTheNext(t *testing.T) {
 	t.Parallel()
 	for role, refused := range map[auth.Role][]string{
-		auth.Viewer:   {"Preview", "ReviewMapping", "Rejection", "DownloadRejected", "DiscardRejected", "Download", "RunLog", "StartRun", "CancelRun"},
+		auth.Viewer:   {"Preview", "ReviewMapping", "Rejection", "DownloadRejected", "DiscardRejected", "Download", "RunLog", "EndOfRunLog", "StartRun", "CancelRun"},
 		auth.Operator: {"SavePipeline", "DeletePipeline", "Extract", "Upload", "Apply"},
 		auth.Editor:   {"SaveConnection", "TrySettings", "DeleteConnection", "CreateToken", "RevokeToken"},
 	} {

@@ -89,6 +89,14 @@ func (s *Service) RunLog(ctx context.Context, id int64, paging api.Paging) (api.
 	return s.store.RunLog(ctx, id, paging)
 }
 
+// EndOfRunLog returns the last lines of a run's log, and how many come before them.
+func (s *Service) EndOfRunLog(ctx context.Context, id int64, count int) (lines []api.LogLine, earlier int, err error) {
+	if _, err := readRunLog.onRun(ctx, s.store, id); err != nil {
+		return nil, 0, err
+	}
+	return s.store.EndOfRunLog(ctx, id, count)
+}
+
 // DownloadLog offers a run's whole log as text.
 func (s *Service) DownloadLog(ctx context.Context, id int64) (Stream, error) {
 	run, err := readRunLog.onRun(ctx, s.store, id)

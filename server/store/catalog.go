@@ -11,17 +11,27 @@ import (
 	"github.com/spile-hq/spile/api"
 )
 
+const selectCatalogs = `
+	SELECT c.name, c.paused = '' AND (s.due_at <= now() OR s.busy_until IS NOT NULL), s.refreshed_at,
+		coalesce(s.failure, (SELECT failure FROM catalog_kinds WHERE connection_id = c.id AND failure IS NOT NULL ORDER BY position LIMIT 1)),
+		(SELECT coalesce(json_agg(json_build_object('kind', kind, 'title', title, 'count', count) ORDER BY position), '[]')
+			FROM catalog_kinds WHERE connection_id = c.id)
+	FROM connections c JOIN catalogs s ON s.connection_id = c.id `
+
+func scanCatalog(row pgx.Row) (c api.Catalog, err error) {
+	err = row.Scan(&c.Connection, &c.Refreshing, &c.RefreshedAt, &c.Failure, &c.Counts)
+	return c, err
+}
+
 // Catalog returns the state of a connection's index.
 func (s *Store) Catalog(ctx context.Context, connection string) (api.Catalog, error) {
-	catalog := api.Catalog{Connection: connection}
-	err := s.db.QueryRow(ctx, `
-		SELECT c.paused = '' AND (s.due_at <= now() OR s.busy_until IS NOT NULL), s.refreshed_at,
-			coalesce(s.failure, (SELECT failure FROM catalog_kinds WHERE connection_id = c.id AND failure IS NOT NULL ORDER BY position LIMIT 1)),
-			(SELECT coalesce(json_agg(json_build_object('kind', kind, 'title', title, 'count', count) ORDER BY position), '[]')
-				FROM catalog_kinds WHERE connection_id = c.id)
-		FROM connections c JOIN catalogs s ON s.connection_id = c.id WHERE c.name = $1`, storable(connection)).
-		Scan(&catalog.Refreshing, &catalog.RefreshedAt, &catalog.Failure, &catalog.Counts)
+	catalog, err := scanCatalog(s.db.QueryRow(ctx, selectCatalogs+`WHERE c.name = $1`, storable(connection)))
 	return catalog, orMissing(err, "connection", connection)
+}
+
+// Catalogs returns the state of every connection's index, by name.
+func (s *Store) Catalogs(ctx context.Context) ([]api.Catalog, error) {
+	return list(ctx, s.db, scanCatalog, selectCatalogs+`WHERE $1::text[] IS NULL OR c.name = ANY($1) ORDER BY c.name`, s.only)
 }
 
 // Folders returns every folder that holds objects of a kind, or of any kind if that is empty.
@@ -67,7 +77,12 @@ func (s *Store) Search(ctx context.Context, query api.CatalogQuery) (api.Page[ap
 		scope = scope.and(`connection_id = ?`, c.Version.ID)
 	}
 	if s.only != nil {
-		scope = scope.and(`connection_id IN (SELECT id FROM connections WHERE name = ANY(?))`, s.only)
+		// Only with the ids at hand can the planner tell a large catalogue from a small one.
+		ids, err := list(ctx, s.db, scanValue[int64], `SELECT id FROM connections WHERE name = ANY($1)`, s.only)
+		if err != nil {
+			return api.Page[api.Entry]{}, err
+		}
+		scope = scope.and(`connection_id = ANY(?)`, ids)
 	}
 	if query.Kind != "" {
 		scope = scope.and(`kind = ?`, storable(query.Kind))

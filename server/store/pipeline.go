@@ -35,7 +35,7 @@ func (s *Store) Pipelines(ctx context.Context, query api.PipelineQuery) (api.Pag
 	}
 	items, err := list(ctx, s.db, scanPipeline, `
 		SELECT `+pipelineColumns+` FROM pipelines
-		WHERE name > $1 AND $2 IN ('', from_connection, to_connection) AND $3 IN ('', from_object) AND `+specWithin("spec", "$5")+`
+		WHERE name > $1 AND $2 IN ('', from_connection, to_connection) AND $3 IN ('', from_object) AND `+liesWithin("pipelines", "$5")+`
 		ORDER BY name LIMIT $4`, storable(after), storable(query.Connection), storable(query.Object), query.Size()+1, s.only)
 	if err != nil {
 		return api.Page[api.Pipeline]{}, err

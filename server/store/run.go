@@ -51,11 +51,17 @@ func (s *Store) Runs(ctx context.Context, query api.RunQuery) (api.Page[api.Run]
 		}
 		sql = `(r.pipeline_id, r.id) < ($4, $2) AND r.pipeline_id >= $4 AND $5 IN ('', r.status) ORDER BY r.pipeline_id DESC, r.id DESC`
 		args = append(args, id, status)
+	case s.only != nil:
+		statuses := []api.RunStatus{api.RunQueued, api.RunRunning, api.RunSucceeded, api.RunFailed, api.RunCancelled}
+		if status != "" {
+			statuses = []api.RunStatus{api.RunStatus(status)}
+		}
+		sql, args = `r.id = ANY(ARRAY(`+newestRunsWithin+`))`, append(args, statuses)
 	case status != "":
 		sql = `(r.status, r.id) < ($4, $2) AND r.status >= $4 ORDER BY r.status DESC, r.id DESC`
 		args = append(args, status)
 	}
-	items, err := list(ctx, s.db, scanRun, `SELECT `+runColumns+` FROM (SELECT * FROM runs r WHERE `+specWithin("r.spec", "$3")+` AND `+sql+` LIMIT $1) r
+	items, err := list(ctx, s.db, scanRun, `SELECT `+runColumns+` FROM (SELECT * FROM runs r WHERE `+liesWithin("r", "$3")+` AND `+sql+` LIMIT $1) r
 		JOIN pipelines p ON p.id = r.pipeline_id ORDER BY r.id DESC`, args...)
 	return pageOf(items, query.Paging, func(r api.Run) string { return idCursor(r.ID) }), err
 }
@@ -94,8 +100,8 @@ func (s *Store) AddRun(ctx context.Context, request RunRequest) (run api.Run, er
 		}
 		run, err = scanRun(tx.db.QueryRow(ctx, `
 			WITH r AS (
-				INSERT INTO runs (pipeline_id, spec, started_by, idempotency_key, options)
-				SELECT id, spec, $2, nullif($3, ''), $4 FROM pipelines WHERE id = $1 RETURNING *)
+				INSERT INTO runs (pipeline_id, spec, connections, started_by, idempotency_key, options)
+				SELECT id, spec, connections, $2, nullif($3, ''), $4 FROM pipelines WHERE id = $1 RETURNING *)
 			SELECT `+runColumns+` FROM r JOIN pipelines p ON p.id = r.pipeline_id`, pipeline, storable(request.StartedBy), key, request.Options))
 		// The service records the runs that a caller asks for.
 		if err == nil && (run.StartedBy == Scheduler || run.StartedBy == Notification) {

@@ -47,6 +47,28 @@ func release(t *testing.T, s *store.Store, claim store.Claim, outcome store.Outc
 	require.NoError(t, s.Release(t.Context(), claim.Writer, func(store.Claim) store.Outcome { return outcome }))
 }
 
+// runIDs goes through a list in pages of two.
+func runIDs(t *testing.T, s *store.Store, query api.RunQuery) (ids []int64) {
+	t.Helper()
+	for query.Limit = 2; ; {
+		page, err := s.Runs(t.Context(), query)
+		require.NoError(t, err)
+		for _, run := range page.Items {
+			ids = append(ids, run.ID)
+		}
+		if query.Cursor = page.Next; page.Next == "" {
+			return ids
+		}
+	}
+}
+
+func sumOf(days []api.Day) (sum api.Day) {
+	for _, day := range days {
+		sum.Rows, sum.Succeeded, sum.Failed = sum.Rows+day.Rows, sum.Succeeded+day.Succeeded, sum.Failed+day.Failed
+	}
+	return sum
+}
+
 func TestAReplacedWorkerIsRefusedEverything(t *testing.T) {
 	t.Parallel()
 	ctx, s := t.Context(), withPipelines(t, "a")
@@ -110,18 +132,7 @@ func TestListsAndOverviewFollowTheRuns(t *testing.T) {
 	}
 	addRun(t, s, "a")
 
-	ids := func(query api.RunQuery) (ids []int64) {
-		for query.Limit = 2; ; {
-			page, err := s.Runs(ctx, query)
-			require.NoError(t, err)
-			for _, run := range page.Items {
-				ids = append(ids, run.ID)
-			}
-			if query.Cursor = page.Next; page.Next == "" {
-				return ids
-			}
-		}
-	}
+	ids := func(query api.RunQuery) []int64 { return runIDs(t, s, query) }
 	require.Equal(t, []int64{5, 4, 3, 2, 1}, ids(api.RunQuery{}))
 	require.Equal(t, []int64{5, 3, 1}, ids(api.RunQuery{Pipeline: "a"}))
 	require.Equal(t, []int64{4, 1}, ids(api.RunQuery{Status: api.RunFailed}))
@@ -140,9 +151,5 @@ func TestListsAndOverviewFollowTheRuns(t *testing.T) {
 	require.Len(t, overview.Failed, 1)
 	require.EqualValues(t, 4, overview.Failed[0].ID)
 	require.Len(t, overview.Days, 14)
-	var sum api.Day
-	for _, day := range overview.Days {
-		sum.Rows, sum.Succeeded, sum.Failed = sum.Rows+day.Rows, sum.Succeeded+day.Succeeded, sum.Failed+day.Failed
-	}
-	require.Equal(t, api.Day{Rows: 14, Succeeded: 2, Failed: 2}, sum)
+	require.Equal(t, api.Day{Rows: 14, Succeeded: 2, Failed: 2}, sumOf(overview.Days))
 }

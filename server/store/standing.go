@@ -24,25 +24,32 @@ type standingFacts struct {
 	checkpoint      *api.Checkpoint
 }
 
+type pipelineStanding struct {
+	api.PipelineStanding
+	// failedRun is the pipeline's last run if that failed, and otherwise 0.
+	failedRun int64
+}
+
 // standings returns those of the named pipelines, or of all if names is nil.
-func (s *Store) standings(ctx context.Context, names []string) ([]api.PipelineStanding, error) {
+func (s *Store) standings(ctx context.Context, names []string) ([]pipelineStanding, error) {
 	now, err := s.now(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return list(ctx, s.db, func(row pgx.Row) (p api.PipelineStanding, err error) {
+	return list(ctx, s.db, func(row pgx.Row) (p pipelineStanding, err error) {
 		var f standingFacts
-		if err = row.Scan(&p.Name, &f.scheduled, &f.dueAt, &f.blackouts, &f.checkpoint, &f.decided, &f.newest, &f.waitingLong); err == nil {
+		if err = row.Scan(&p.Name, &f.scheduled, &f.dueAt, &f.blackouts, &f.checkpoint, &f.decided, &f.newest, &f.waitingLong, &p.failedRun); err == nil {
 			p.Standing, err = f.standing(now)
 		}
 		return p, err
 	}, `SELECT p.name, s.rule IS NOT NULL, s.due_at, `+bothBlackouts+`, c.summary,
-			coalesce((SELECT status`+ownRuns+isDecided+newestRun+`), ''),
-			coalesce(r.status, ''), coalesce(r.status = 'queued' AND r.waiting = '' AND r.queued_at < now() - $2::interval, false)
+			CASE WHEN r.decides THEN r.status ELSE coalesce((SELECT status`+ownRuns+isDecided+newestRun+`), '') END,
+			coalesce(r.status, ''), coalesce(r.status = 'queued' AND r.waiting = '' AND r.queued_at < now() - $2::interval, false),
+			CASE WHEN r.status = 'failed' THEN r.id ELSE 0 END
 		FROM pipelines p`+withSystems+`
 		LEFT JOIN schedules s ON s.pipeline_id = p.id LEFT JOIN checkpoints c ON c.pipeline_id = p.id
-		LEFT JOIN LATERAL (SELECT status, waiting, queued_at`+ownRuns+newestRun+`) r ON true
-		WHERE ($1::text[] IS NULL OR p.name = ANY($1)) AND `+specWithin("p.spec", "$3")+` ORDER BY p.name`, names, lateAfter, s.only)
+		LEFT JOIN LATERAL (SELECT id, status, waiting, queued_at, true `+isDecided+` AS decides`+ownRuns+newestRun+`) r ON true
+		WHERE ($1::text[] IS NULL OR p.name = ANY($1)) AND `+liesWithin("p", "$3")+` ORDER BY p.name`, names, lateAfter, s.only)
 }
 
 func (f standingFacts) standing(now time.Time) (api.Standing, error) {
