@@ -3,15 +3,9 @@
 package queue
 
 import (
-	"bufio"
 	"flag"
 	"fmt"
-	"os"
-	"os/exec"
-	"regexp"
-	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -30,33 +24,34 @@ const (
 	// largePipelines is as many as a process runs at a time by default. They go first, and so together.
 	largePipelines = 8
 	processLimitMB = 512
-	benchToken     = "spile_bench_token_0123456789"
 )
 
 var (
-	largeRows = flag.Int("large-rows", 500_000, "rows of each large first load; the others have a fiftieth")
+	largeRows = flag.Int("large-rows", 250_000, "rows of each large first load; the others have a fiftieth")
 	workers   = flag.String("workers", "8,100", "the numbers of workers to try")
 )
 
 func TestAHundredDeltasInOneProcess(t *testing.T) {
-	spile := contest.Build(t)
 	for count := range strings.SplitSeq(*workers, ",") {
 		t.Run(count+" workers", func(t *testing.T) {
-			client, peakMB := serve(t, spile, "--workers", count)
-			large := sandboxtest.Start(t, sandbox.Options{Rows: map[string]int{"ZORDERS": *largeRows}})
-			small := sandboxtest.Start(t, sandbox.Options{Rows: map[string]int{"ZORDERS": *largeRows / 50}})
-			_, err := client.Apply(t.Context(), hundredDeltas(large, small), false)
+			server := serve(t, storetest.URL(t), "--workers", count)
+			large := sandboxtest.Start(t, sandbox.Options{Rows: map[string]int{"ZORDERS": contest.Scaled(*largeRows)}})
+			small := sandboxtest.Start(t, sandbox.Options{Rows: map[string]int{"ZORDERS": max(100, contest.Scaled(*largeRows)/50)}})
+			_, err := server.Apply(t.Context(), hundredDeltas(large, small), false)
 			require.NoError(t, err)
 			for _, round := range []string{"first loads", "deltas"} {
 				start := time.Now()
-				rows := runAll(t, client)
-				t.Logf("%s: %d rows in %.1f s, peak %d MB", round, rows, time.Since(start).Seconds(), peakMB())
+				rows := runAll(t, server.Client.Client)
+				_, peakMB := server.process.Usage()
+				contest.Report(t, contest.Line{
+					Part: contest.Queue, Work: fmt.Sprintf("%d ODP pipelines on %s workers: %s", deltaPipelines, count, round), Rows: int(rows),
+					Result: contest.Result{Wall: time.Since(start), PeakMB: peakMB}, MemoryMB: processLimitMB, Simulator: contest.Included,
+				})
 				for range 20 {
 					require.NoError(t, large.Churn().Step())
 					require.NoError(t, small.Churn().Step())
 				}
 			}
-			require.Less(t, peakMB(), processLimitMB)
 		})
 	}
 }
@@ -100,30 +95,4 @@ func runAll(t *testing.T, client *api.Client) (rows int64) {
 		}
 	}
 	return rows
-}
-
-var peakLine = regexp.MustCompile(`VmHWM:\s+(\d+) kB`)
-
-// serve starts a server with console, API and workers, and returns a way to read its peak memory.
-func serve(t *testing.T, spile string, args ...string) (client *api.Client, peakMB func() int) {
-	process := exec.Command(spile, append([]string{"serve", "--listen", "127.0.0.1:0", "--data-dir", t.TempDir(), "--database-url", storetest.URL(t)}, args...)...)
-	process.Env = append(os.Environ(), "SPILE_ADMIN_TOKEN="+benchToken)
-	output, err := process.StdoutPipe()
-	require.NoError(t, err)
-	require.NoError(t, process.Start())
-	t.Cleanup(func() {
-		require.NoError(t, process.Process.Signal(syscall.SIGTERM))
-		require.NoError(t, process.Wait())
-	})
-	welcome, err := bufio.NewReader(output).ReadString('\n')
-	require.NoError(t, err)
-	client, err = api.NewClient(strings.TrimSpace(strings.TrimPrefix(welcome, "Spile is running at ")), benchToken)
-	require.NoError(t, err)
-	return client, func() int {
-		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Process.Pid))
-		require.NoError(t, err)
-		peakKB, err := strconv.Atoi(string(peakLine.FindSubmatch(status)[1]))
-		require.NoError(t, err)
-		return peakKB >> 10
-	}
 }
