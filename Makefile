@@ -31,7 +31,7 @@ bridge:
 
 generate:
 	go tool templ generate -path views
-	go test ./cmd/spile -run TestOpenAPIIsCurrent -update-openapi
+	go test ./cmd/spile -run 'Test(OpenAPI|Reference)IsCurrent' -update-openapi -update-reference
 
 test:
 	go test ./...

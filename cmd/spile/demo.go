@@ -54,6 +54,8 @@ func (c *demoCommand) Run(ctx context.Context, std streams) error {
 	if err := welcome(ctx, std.out, s, config, true); err != nil {
 		return err
 	}
+	fmt.Fprintf(std.out, "To reach its simulated SAP system from another shell:\n\n  export SAP='%s&%s=http://%s' SPILE_PASSWORD=%s\n\n",
+		system.URL("sap", ports.gateway.Addr()), webOption, ports.web.Addr(), system.Options().Password)
 	// The sandbox outlives the server, so that runs are handed back instead of failing.
 	sandboxLife, stopSandbox := context.WithCancel(context.WithoutCancel(ctx))
 	group, ctx := errgroup.WithContext(ctx)
