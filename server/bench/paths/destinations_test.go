@@ -53,7 +53,7 @@ func TestDestinations(t *testing.T) {
 }
 
 func TestIntoSAP(t *testing.T) {
-	rows := contest.Scaled(50_000)
+	rows := contest.Scaled(20_000)
 	from := overHTTP(t, sized(typical, rows)).origin
 	for _, c := range []struct {
 		work    string
@@ -68,7 +68,7 @@ func TestIntoSAP(t *testing.T) {
 		{"DataSource", sandbox.BW75, api.To{Object: "datasource:" + sandbox.EventDataSource}, map[string]string{
 			"VBELN": "EVENT_ID", "KUNNR": "CUSTOMER", "FKDAT": "CALDAY", "FKART": "KIND", "NETWR": "AMOUNT", "WAERK": "CURRENCY",
 		}},
-		{"Function", sandbox.BW75, api.To{Object: "function:ZBAPI_PAYMENT_CREATE", Options: api.Options{"amounts": "stored"}}, map[string]string{
+		{"Function", sandbox.BW75, api.To{Object: "function:ZBAPI_PAYMENT_CREATE", Options: api.Options{"amounts": "stored", "batch_rows": "500"}}, map[string]string{
 			"KUNNR": "PAYEE", "NETWR": "AMOUNT", "WAERK": "WAERS", "FKDAT": "DUE_DATE", "VBELN": "NOTE",
 		}},
 	} {

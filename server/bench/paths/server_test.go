@@ -51,7 +51,7 @@ func (s server) connect(name string, spec api.ConnectionSpec) {
 	require.Eventually(s.t, func() bool {
 		catalog, err := s.Catalog(s.t.Context(), name)
 		return err == nil && !catalog.Refreshing
-	}, spiletest.Patience, 20*time.Millisecond)
+	}, spiletest.Patience, 100*time.Millisecond)
 }
 
 var peakLine = regexp.MustCompile(`VmHWM:\s+(\d+) kB`)
