@@ -88,7 +88,7 @@ func connectionsPage() *referencePage {
 func sourcesPage() *referencePage {
 	page := newReferencePage("Sources", "Options go under `from.options`, or after `--option`. "+
 		"After an edit of one marked †, a delta needs [a new first load](../deltas.md#re-initialising).")
-	for _, kind := range registry.Sources {
+	for _, kind := range bySystem(registry.Sources, func(kind connector.SourceKind) string { return kind.System }) {
 		page.objectSection(kind.Kind, kind.System, kind.Title)
 		page.options(kind.Options)
 	}
@@ -97,7 +97,7 @@ func sourcesPage() *referencePage {
 
 func destinationsPage() *referencePage {
 	page := newReferencePage("Destinations", "Options go under `to.options`. The first mode of `write` is the default.")
-	for _, kind := range registry.Sinks {
+	for _, kind := range bySystem(registry.Sinks, func(kind connector.SinkKind) string { return kind.System }) {
 		var writes []string
 		for _, write := range kind.Writes {
 			writes = append(writes, string(write))
@@ -107,6 +107,18 @@ func destinationsPage() *referencePage {
 		page.options(kind.Options)
 	}
 	return page
+}
+
+// bySystem puts kinds in the order of their systems.
+func bySystem[Kind any](kinds []Kind, systemOf func(Kind) string) (ordered []Kind) {
+	for _, system := range registry.Systems {
+		for _, kind := range kinds {
+			if systemOf(kind) == system.Name {
+				ordered = append(ordered, kind)
+			}
+		}
+	}
+	return ordered
 }
 
 // referencePage is Markdown in the making.

@@ -76,6 +76,17 @@ func TestTheIndexListsEveryPage(t *testing.T) {
 	}
 }
 
+func TestNoCommandEscapesItsTest(t *testing.T) {
+	t.Parallel()
+	for _, page := range manual.Pages(t, root) {
+		for _, block := range page.Blocks {
+			if block.Language != "sh" {
+				assert.NotRegexp(t, `(?m)^(\$ )?(spile|curl) `, block.Code, "%s: only blocks of the language sh are run", page.Path)
+			}
+		}
+	}
+}
+
 func TestQuotedCodeIsCurrent(t *testing.T) {
 	t.Parallel()
 	quotes := 0
