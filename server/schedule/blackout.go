@@ -105,10 +105,21 @@ func (b Blackouts) Cover(t time.Time) bool {
 
 // Clear returns the first moment from t on that no window covers, or false if a month holds none.
 func (b Blackouts) Clear(t time.Time) (time.Time, bool) {
-	for limit := t.Add(horizon); t.Before(limit); t = t.Truncate(time.Minute).Add(time.Minute) {
-		if !b.Cover(t) {
-			return t, true
-		}
+	limit := t.Add(horizon)
+	return ifBefore(b.firstClear(t, limit), limit)
+}
+
+// firstClear gives up at the first minute that is not before the limit.
+func (b Blackouts) firstClear(t, limit time.Time) time.Time {
+	for t.Before(limit) && b.Cover(t) {
+		t = t.Truncate(time.Minute).Add(time.Minute)
+	}
+	return t
+}
+
+func ifBefore(t, limit time.Time) (time.Time, bool) {
+	if t.Before(limit) {
+		return t, true
 	}
 	return time.Time{}, false
 }

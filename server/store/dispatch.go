@@ -41,8 +41,9 @@ func (s *Store) freeToStart(ctx context.Context, condition string, args ...any) 
 	}
 	var run waitingRun
 	var windows []string
+	calendars := schedule.Calendars{}
 	_, err = pgx.ForEachRow(rows, []any{&run.id, &run.pipeline, &windows}, func() error {
-		blackouts, err := schedule.ParseBlackouts(windows)
+		blackouts, err := calendars.Of(windows)
 		if err == nil && !blackouts.Cover(now) {
 			free = append(free, run)
 		}

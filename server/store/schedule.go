@@ -101,8 +101,9 @@ func (s *Store) needingAttention(ctx context.Context, pipeline string, now time.
 	}
 	var a attention
 	var windows []string
+	calendars := schedule.Calendars{}
 	_, err = pgx.ForEachRow(rows, []any{&a.pipeline, &a.rule, &a.zone, &a.dueAt, &a.due, &windows}, func() error {
-		blackouts, err := schedule.ParseBlackouts(windows)
+		blackouts, err := calendars.Of(windows)
 		if err == nil && (!a.due || !blackouts.Cover(now)) {
 			found = append(found, a)
 		}

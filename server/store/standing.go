@@ -36,10 +36,11 @@ func (s *Store) standings(ctx context.Context, names []string) ([]pipelineStandi
 	if err != nil {
 		return nil, err
 	}
+	calendars := schedule.Calendars{}
 	return list(ctx, s.db, func(row pgx.Row) (p pipelineStanding, err error) {
 		var f standingFacts
 		if err = row.Scan(&p.Name, &f.scheduled, &f.dueAt, &f.blackouts, &f.checkpoint, &f.decided, &f.newest, &f.waitingLong, &p.failedRun); err == nil {
-			p.Standing, err = f.standing(now)
+			p.Standing, err = f.standing(now, calendars)
 		}
 		return p, err
 	}, `SELECT p.name, s.rule IS NOT NULL, s.due_at, `+bothBlackouts+`, c.summary,
@@ -52,9 +53,9 @@ func (s *Store) standings(ctx context.Context, names []string) ([]pipelineStandi
 		WHERE ($1::text[] IS NULL OR p.name = ANY($1)) AND `+liesWithin("p", "$3")+` ORDER BY p.name`, names, lateAfter, s.only)
 }
 
-func (f standingFacts) standing(now time.Time) (api.Standing, error) {
+func (f standingFacts) standing(now time.Time, calendars schedule.Calendars) (api.Standing, error) {
 	s := api.Standing{Checkpoint: f.checkpoint, Expiring: expiring(f.checkpoint, now)}
-	blackouts, err := schedule.ParseBlackouts(f.blackouts)
+	blackouts, err := calendars.Of(f.blackouts)
 	if err != nil {
 		return s, err
 	}

@@ -47,14 +47,14 @@ func pagesOf(admin bool, system int) []page {
 	running := fmt.Sprint("/runs/", contest.Scaled(1_000_000)+1+system)
 	pages := []page{
 		overview,
-		{"catalogue", "/catalogue", "table%3A"},
+		{"catalogue", "/catalogue", "results"},
 		{"catalogue of one system", "/catalogue?kind=table&connection=" + connection, "table%3A"},
 		{"search for a common word", "/catalogue?q=sales", "Sales"},
 		{"search for three common words", "/catalogue?q=bank+tax+ledger", "results"},
 		{"search for a rare word", "/catalogue?q=_1F3A", "results"},
 		{"search whose matches sort last", "/catalogue?q=kundeneigen", "results"},
 		{"search for two common letters", "/catalogue?q=er", "table%3A"},
-		{"search for two letters that nothing has", "/catalogue?q=%C3%B6l", "results"},
+		{"search for two letters that nothing has", "/catalogue?q=q9", "results"},
 		{"connections", "/connections", connection},
 		{"a connection", "/connections/" + connection, pipeline},
 		{"pipelines", "/pipelines", pipeline},
@@ -72,7 +72,7 @@ func pagesOf(admin bool, system int) []page {
 		{"workers", "/workers", "Workers"},
 		{"alerts", "/alerts", "Alerts"},
 		{"tokens", "/tokens", "person"},
-		{"audit log", "/audit", "run.end"},
+		{"audit log", "/audit", "session.open"},
 		{"audit search by actor", "/audit?actor=person7&action=run", "run.end"},
 		{"audit search for a common word", "/audit?text=succeeded", "run.end"},
 		{"audit search for a rare word", "/audit?text=4711", "run.end"},
@@ -189,7 +189,7 @@ func measurePages(t *testing.T, server installation) {
 func measureAlone(t *testing.T, server installation) {
 	b := signIn(t, server, "alone", api.Access{Role: api.Admin})
 	reportP95(t, "Audit search for two letters that nothing has", repeat(t, 3, func() (time.Duration, error) {
-		took, _, err := b.open(page{path: "/audit?text=%C3%B6l", shows: "Audit"})
+		took, _, err := b.open(page{path: "/audit?text=q9", shows: "Audit"})
 		return took, err
 	}), 0, contest.NoSimulator)
 	reportP95(t, "Scrape of the metrics", repeat(t, 20, timed(func() error {

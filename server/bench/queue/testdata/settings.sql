@@ -2,6 +2,9 @@
 INSERT INTO connections (name, description, system, url)
 SELECT 'sap' || n, 'A system of the group', 'sap', current_setting('bench.sap') FROM generate_series(0, 9) n
 UNION ALL SELECT 'lake' || n, 'A folder of the lake', 'file', 'file:///lake' || n FROM generate_series(0, 4) n;
+-- Half of the systems are in a blackout that has nine hours to go.
+UPDATE connections SET blackouts = ARRAY[to_char((now() - interval '1 hour') AT TIME ZONE 'UTC', 'HH24:MI-') || to_char((now() + interval '9 hours') AT TIME ZONE 'UTC', 'HH24:MI "UTC"')]
+WHERE name BETWEEN 'sap0' AND 'sap4';
 INSERT INTO catalogs (connection_id, due_at) SELECT id, now() + CASE system WHEN 'sap' THEN interval '0' ELSE '1 day' END FROM connections;
 
 INSERT INTO pipelines (name, spec, from_connection, from_object, to_connection)
