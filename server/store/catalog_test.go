@@ -66,6 +66,11 @@ func TestSearchFindsWordsInNamesAndDescriptions(t *testing.T) {
 		"items open":  {"AR"},
 		"AUFTRÄGE":    {"ZSALES"},
 		"s_2":         {"SALES_2"},
+		"Ä":           {"ZSALES"},
+		"äg r":        {"ZSALES"},
+		"0% pl":       {"SALES"},
+		"*s_":         {"SALES_2"},
+		"*ale":        {"SALES", "SALES_2", "SALESX2", "ZSALES", "AR"},
 		"%":           {"SALES"},
 		"z*s":         {"ZSALES"},
 		`'; -- \`:     nil,
@@ -84,6 +89,18 @@ func TestSearchFindsWordsInNamesAndDescriptions(t *testing.T) {
 	}, folders)
 	_, err = s.Search(t.Context(), api.CatalogQuery{Paging: api.Paging{Cursor: "nonsense"}})
 	require.ErrorContains(t, err, "cursor")
+}
+
+func TestSearchFindsMatchesThatLieFarApart(t *testing.T) {
+	t.Parallel()
+	s, _ := withCatalog(t, entry("A1", "Öl und Gas"), entry("A2", "Heizöl, Gas"), entry("Z1", "Gasöl"), entry("Z2", "gas, öl"))
+	_, err := s.Pool().Exec(t.Context(), `
+		INSERT INTO catalog_entries SELECT connection_id, kind, 'M' || n, 'm' || n, 'm', '', ''
+		FROM catalog_kinds, generate_series(1, 21000) n`)
+	require.NoError(t, err)
+	for _, text := range []string{"gas", "öl", "ö", "as öl"} {
+		require.Equal(t, []string{"A1", "A2", "Z1", "Z2"}, search(t, s, api.CatalogQuery{Text: text}), text)
+	}
 }
 
 func TestOnlyACompleteListReplacesTheEntries(t *testing.T) {
