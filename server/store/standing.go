@@ -37,20 +37,24 @@ func (s *Store) standings(ctx context.Context, names []string) ([]pipelineStandi
 		return nil, err
 	}
 	calendars := schedule.Calendars{}
+	// Planned together with the runs, whose estimate dwarfs theirs, the small tables are probed row by row.
 	return list(ctx, s.db, func(row pgx.Row) (p pipelineStanding, err error) {
 		var f standingFacts
 		if err = row.Scan(&p.Name, &f.scheduled, &f.dueAt, &f.blackouts, &f.checkpoint, &f.decided, &f.newest, &f.waitingLong, &p.failedRun); err == nil {
 			p.Standing, err = f.standing(now, calendars)
 		}
 		return p, err
-	}, `SELECT p.name, s.rule IS NOT NULL, s.due_at, `+bothBlackouts+`, c.summary,
+	}, `WITH p AS MATERIALIZED (
+			SELECT p.id, p.name, s.rule IS NOT NULL AS scheduled, s.due_at, `+bothBlackouts+` AS blackouts, c.summary
+			FROM pipelines p`+withSystems+`
+			LEFT JOIN schedules s ON s.pipeline_id = p.id LEFT JOIN checkpoints c ON c.pipeline_id = p.id
+			WHERE ($1::text[] IS NULL OR p.name = ANY($1)) AND `+liesWithin("p", "$3")+`)
+		SELECT name, scheduled, due_at, blackouts, summary,
 			CASE WHEN r.decides THEN r.status ELSE coalesce((SELECT status`+ownRuns+isDecided+newestRun+`), '') END,
 			coalesce(r.status, ''), coalesce(r.status = 'queued' AND r.waiting = '' AND r.queued_at < now() - $2::interval, false),
 			CASE WHEN r.status = 'failed' THEN r.id ELSE 0 END
-		FROM pipelines p`+withSystems+`
-		LEFT JOIN schedules s ON s.pipeline_id = p.id LEFT JOIN checkpoints c ON c.pipeline_id = p.id
-		LEFT JOIN LATERAL (SELECT id, status, waiting, queued_at, true `+isDecided+` AS decides`+ownRuns+newestRun+`) r ON true
-		WHERE ($1::text[] IS NULL OR p.name = ANY($1)) AND `+liesWithin("p", "$3")+` ORDER BY p.name`, names, lateAfter, s.only)
+		FROM p LEFT JOIN LATERAL (SELECT id, status, waiting, queued_at, true `+isDecided+` AS decides`+ownRuns+newestRun+`) r ON true
+		ORDER BY name`, names, lateAfter, s.only)
 }
 
 func (f standingFacts) standing(now time.Time, calendars schedule.Calendars) (api.Standing, error) {

@@ -5,7 +5,6 @@ package queue
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -24,13 +23,8 @@ import (
 	"github.com/spile-hq/spile/server/store/storetest"
 )
 
-var keptDatabase = flag.String("database-url", "", "a database to fill if it is empty, and to keep for a look at query plans")
-
 // databaseURL is of a Postgres with the settings of a real installation, which a test's gives up.
 func databaseURL(t *testing.T) string {
-	if *keptDatabase != "" {
-		return *keptDatabase
-	}
 	postgres, err := localpg.Start(t.Context(), localpg.Config{Dir: t.TempDir()})
 	require.NoError(t, err)
 	t.Cleanup(postgres.Stop)
@@ -40,9 +34,6 @@ func databaseURL(t *testing.T) string {
 // fill gives an empty database 500,000 objects, 1,000 pipelines, a million runs and as many audit entries.
 func fill(t *testing.T, database, sapURL string) *store.Store {
 	ctx, s := t.Context(), storetest.Open(t, database)
-	if _, err := s.Connection(ctx, "sap0"); err == nil {
-		return s
-	}
 	start := time.Now()
 	settings := fmt.Sprintf(`SET bench.sap = '%s'; SET bench.rows = %d; SET maintenance_work_mem = '512MB';`, sapURL, contest.Scaled(1_000_000))
 	require.NoError(t, load(ctx, s, settings, "settings", ""))
