@@ -21,6 +21,17 @@ type Preview struct {
 	Rows   [][]*string `json:"rows" doc:"Every value as text, or null."`
 	Faults []CellFault `json:"faults,omitempty"`
 	Notes  []string    `json:"notes,omitempty"`
+	// Profile has an entry for each field.
+	Profile []ColumnProfile `json:"profile,omitempty" doc:"One for each field. It covers the rows of this preview only."`
+}
+
+// ColumnProfile sums up one column of a preview's rows.
+type ColumnProfile struct {
+	Nulls    int     `json:"nulls"`
+	Bad      int     `json:"bad,omitempty" doc:"Cells with a fault. They count as neither null nor value."`
+	Distinct int     `json:"distinct" doc:"How many different values there are, null aside."`
+	Min      *string `json:"min,omitempty" doc:"The lowest value, exactly. Text is ordered by its bytes."`
+	Max      *string `json:"max,omitempty" doc:"The highest value."`
 }
 
 // CellFault marks a cell of a preview whose value is damaged or impossible.

@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/spile-hq/spile/api"
@@ -72,15 +73,20 @@ func (c *console) connectionUpdate(w http.ResponseWriter, r *http.Request) error
 	return c.connectionSubmit(w, r, draft)
 }
 
-// connectionSubmit saves what was typed, or only tests it.
-func (c *console) connectionSubmit(w http.ResponseWriter, r *http.Request, draft views.ConnectionDraft) error {
-	form := r.PostForm
+func readConnection(form url.Values, draft views.ConnectionDraft) api.ConnectionInput {
 	draft.Input.Forget = form["forget"]
 	draft.Input.ConnectionSpec = api.ConnectionSpec{
 		URL: strings.TrimSpace(form.Get("url")), Password: form.Get("password"),
 		Description: form.Get("description"), Options: draft.Options().Read(form),
 		Blackouts: strings.Split(form.Get("blackouts"), "\n"), Masking: strings.Split(form.Get("masking"), "\n"),
 	}
+	return draft.Input
+}
+
+// connectionSubmit saves what was typed, or only tests it.
+func (c *console) connectionSubmit(w http.ResponseWriter, r *http.Request, draft views.ConnectionDraft) error {
+	form := r.PostForm
+	draft.Input = readConnection(form, draft)
 	var err error
 	if form.Get("intent") == "test" {
 		var test api.ConnectionTest

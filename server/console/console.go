@@ -39,6 +39,8 @@ func New(svc *service.Service, a *auth.Auth, log *slog.Logger) http.Handler {
 	private.MethodNotAllowed(c.handle(notFound))
 
 	get("/", c.overview)
+	get(views.FlowsURL, c.flowShow)
+	post(views.SnippetsURL, c.snippetsShow)
 
 	get("/connections", c.connectionList)
 	get(views.NewConnectionURL, c.connectionNew)

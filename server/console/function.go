@@ -46,11 +46,14 @@ func sendFile(w http.ResponseWriter, file api.SchemaFile, err error) error {
 	return err
 }
 
+func callRequest(r *http.Request) api.CallRequest {
+	return api.CallRequest{FunctionRef: functionRef(r), Input: json.RawMessage(r.Form.Get("input")), Finish: api.Finish(r.Form.Get("finish"))}
+}
+
 func (c *console) functionCall(w http.ResponseWriter, r *http.Request) error {
 	page, status := views.CallPage{Ref: functionRef(r)}, http.StatusOK
 	var err error
-	page.Result, err = c.service.CallFunction(r.Context(),
-		api.CallRequest{FunctionRef: page.Ref, Input: json.RawMessage(r.Form.Get("input")), Finish: api.Finish(r.Form.Get("finish"))})
+	page.Result, err = c.service.CallFunction(r.Context(), callRequest(r))
 	if err != nil {
 		problem := service.Problem(err)
 		if problem.Result == nil {

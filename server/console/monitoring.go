@@ -65,23 +65,27 @@ func (c *console) channelEdit(w http.ResponseWriter, r *http.Request) error {
 	return show(w, r, views.EditChannel(form))
 }
 
+func readChannel(r *http.Request) api.ChannelInput {
+	field := func(name string) string { return strings.TrimSpace(r.PostForm.Get(name)) }
+	settings := api.ChannelSettings{From: field("from"), CACert: field("ca_cert"), Plaintext: field("plaintext") == "true"}
+	for line := range strings.Lines(field("to")) {
+		if line = strings.Trim(line, " \t\r\n,;"); line != "" {
+			settings.To = append(settings.To, line)
+		}
+	}
+	return api.ChannelInput{URL: field("url"), Secret: r.PostForm.Get("secret"), ChannelSettings: settings}
+}
+
 func (c *console) channelSave(w http.ResponseWriter, r *http.Request) error {
 	form, err := c.channelForm(r)
 	if err != nil {
 		return err
 	}
-	field := func(name string) string { return strings.TrimSpace(r.PostForm.Get(name)) }
-	form.ChannelSettings = api.ChannelSettings{From: field("from"), CACert: field("ca_cert"), Plaintext: field("plaintext") == "true"}
-	for line := range strings.Lines(field("to")) {
-		if line = strings.Trim(line, " \t\r\n,;"); line != "" {
-			form.To = append(form.To, line)
-		}
-	}
-	save := c.service.SaveChannel
+	input, save := readChannel(r), c.service.SaveChannel
+	form.ChannelSettings = input.ChannelSettings
 	if form.New {
-		form.Name, save = field("name"), c.service.AddChannel
+		form.Name, save = strings.TrimSpace(r.PostForm.Get("name")), c.service.AddChannel
 	}
-	input := api.ChannelInput{URL: field("url"), Secret: r.PostForm.Get("secret"), ChannelSettings: form.ChannelSettings}
 	if _, err := save(r.Context(), form.Name, input); err != nil {
 		form.Problem = c.problem(r, err)
 		return render(w, r, form.Problem.Status, views.EditChannel(form))

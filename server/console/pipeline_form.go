@@ -58,14 +58,7 @@ func (c *console) pipelineSave(w http.ResponseWriter, r *http.Request) error {
 			return err
 		}
 	}
-	draft := views.PipelineDraft{
-		Name:    cmp.Or(pathName(r), strings.TrimSpace(r.PostForm.Get("name"))),
-		Input:   api.PipelineInput{Spec: readSpec(r, systems, stored.Spec), Revision: basedOn(r)},
-		Systems: systems,
-	}
-	draft.Input.Spec, draft.Actions = views.ReadActions(r.PostForm, draft.Input.Spec)
-	draft.Steps = views.ReadStepDrafts(r.PostForm)
-	draft.Input.Spec.Steps, draft.Problem = views.ReadSteps(r.PostForm, stored.Spec.Steps)
+	draft := readPipeline(r, systems, stored)
 	intent := r.PostForm.Get("intent")
 	if intent == "redraw" {
 		return show(w, r, views.PipelineForm(draft))
@@ -84,6 +77,19 @@ func (c *console) pipelineSave(w http.ResponseWriter, r *http.Request) error {
 		return c.startRun(w, r, draft.Name)
 	}
 	return redirect(w, r, views.PipelineURL(draft.Name))
+}
+
+// readPipeline reads the form of a pipeline, which is stored already unless it is new.
+func readPipeline(r *http.Request, systems views.Systems, stored api.Pipeline) views.PipelineDraft {
+	draft := views.PipelineDraft{
+		Name:    cmp.Or(pathName(r), strings.TrimSpace(r.PostForm.Get("name"))),
+		Input:   api.PipelineInput{Spec: readSpec(r, systems, stored.Spec), Revision: basedOn(r)},
+		Systems: systems,
+	}
+	draft.Input.Spec, draft.Actions = views.ReadActions(r.PostForm, draft.Input.Spec)
+	draft.Steps = views.ReadStepDrafts(r.PostForm)
+	draft.Input.Spec.Steps, draft.Problem = views.ReadSteps(r.PostForm, stored.Spec.Steps)
+	return draft
 }
 
 // readSpec lays the form's fields over a spec.

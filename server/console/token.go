@@ -28,8 +28,7 @@ func (c *console) tokenList(w http.ResponseWriter, r *http.Request) error {
 	return c.showTokens(w, r, http.StatusOK, views.TokensPage{Input: proposedToken})
 }
 
-// tokenCreate shows the secret in its own reply, since a redirect would have to store it somewhere.
-func (c *console) tokenCreate(w http.ResponseWriter, r *http.Request) error {
+func readToken(r *http.Request) api.TokenInput {
 	input := api.TokenInput{Name: strings.TrimSpace(r.PostForm.Get("name")), Days: int(number(r.PostForm.Get("days")))}
 	role := api.Role(r.PostForm.Get("role"))
 	for _, connection := range r.PostForm["connections"] {
@@ -38,6 +37,12 @@ func (c *console) tokenCreate(w http.ResponseWriter, r *http.Request) error {
 	if len(input.Connections) == 0 {
 		input.Role = role
 	}
+	return input
+}
+
+// tokenCreate shows the secret in its own reply, since a redirect would have to store it somewhere.
+func (c *console) tokenCreate(w http.ResponseWriter, r *http.Request) error {
+	input := readToken(r)
 	token, err := c.service.CreateToken(r.Context(), input)
 	if err != nil {
 		problem := c.problem(r, err)

@@ -102,6 +102,7 @@ func Show(b *batch.Batch) api.Preview {
 }
 
 func show(preview *api.Preview, b *batch.Batch, rows int) {
+	preview.Profile = profile(b, rows)
 	for _, fault := range b.Faults {
 		if fault.Row < rows {
 			preview.Faults = append(preview.Faults, api.CellFault{

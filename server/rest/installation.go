@@ -12,6 +12,10 @@ func overviewOperations(r routes) {
 		func(ctx context.Context, _ *struct{}) (api.Overview, error) {
 			return r.svc.Overview(ctx)
 		})
+	reply(r, operation("list-flows", http.MethodGet, "/flows", "List the pipelines with their connections and state", "The worst come first."),
+		func(ctx context.Context, _ *struct{}) ([]api.Flow, error) {
+			return r.svc.Flows(ctx)
+		})
 	reply(r, operation("get-kinds", http.MethodGet, "/kinds", "List the kinds of system, source and destination",
 		"Each comes with the options that it declares."),
 		func(ctx context.Context, _ *struct{}) (api.Kinds, error) {

@@ -18,7 +18,7 @@
   const formAsJSON = () => JSON.stringify(valueOf(byId("parameters")) ?? {}, null, 2);
 
   document.addEventListener("htmx:configRequest", ({ target, detail }) => {
-    if (target.id === "call" && byId("json").hidden) detail.parameters.input = formAsJSON();
+    if (target.matches("#call, [hx-include='#call']") && byId("json").hidden) detail.parameters.input = formAsJSON();
   });
 
   // One more click must not book the same document again.

@@ -147,7 +147,7 @@ func Document(title string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, name := range []string{"third_party/htmx/htmx.min", "third_party/idiomorph/idiomorph-ext.min", "js/live", "js/forms", "js/steps", "js/message", "js/mapping", "js/call", "js/picks", "js/keyboard"} {
+		for _, name := range []string{"third_party/htmx/htmx.min", "third_party/idiomorph/idiomorph-ext.min", "js/live", "js/forms", "js/steps", "js/message", "js/mapping", "js/call", "js/picks", "js/snippets", "js/keyboard"} {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<script defer src=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
