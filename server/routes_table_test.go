@@ -60,6 +60,7 @@ var routes = []route{
 	{"SOAP Z_SPILE_PIPELINE_RESULT", operator, onBoth, "<PIPELINE>pay</PIPELINE><RUN_ID>1</RUN_ID>"},
 
 	{"GET /api/v1/overview", viewer, somewhere, ""},
+	{"GET /api/v1/flows", viewer, somewhere, ""},
 	{"GET /api/v1/kinds", viewer, somewhere, ""},
 	{"GET /api/v1/caller", viewer, somewhere, ""},
 	{"GET /api/v1/config", operator, somewhere, ""},
@@ -142,6 +143,8 @@ var routes = []route{
 	{"DELETE /api/v1/runs/{id}/rejected", operator, onBoth, ""},
 
 	{"GET /", viewer, somewhere, ""},
+	{"GET /flows", viewer, somewhere, ""},
+	{"POST /snippets?form=pipeline", viewer, somewhere, specForm},
 	{"GET /audit", admin, everywhere, ""},
 	{"GET /audit/file", admin, everywhere, ""},
 	{"POST /audit/verify", admin, everywhere, ""},

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/interop/outside"
 	"github.com/spile-hq/spile/server/sandbox"
 	"github.com/spile-hq/spile/server/sandbox/sandboxtest"
@@ -37,6 +38,7 @@ type auditor struct {
 func (a auditor) audit(ready string) {
 	a.t.Helper()
 	a.until(element(ready))
+	a.audited = append(a.audited, evaluate[[]string](a.tab, loadedPaths)...)
 	evaluate[bool](a.tab, a.axe+"\n;true")
 	for _, look := range looks {
 		run(a.tab, "resizing", chromedp.EmulateViewport(look.width, 900))
@@ -70,6 +72,8 @@ func TestEveryPageIsAccessibleInBothThemes(t *testing.T) {
 	a.visit("/api/docs", "h1")
 	a.visit("/new/connection", "form")
 	a.visit("/new/pipeline?connection=sandbox&object=dso:ZSALES", "form")
+	a.click(".snippet summary")
+	a.audit("#snippet-1")
 	a.visit("/workers", "#live table")
 	a.visit("/alerts", ".card")
 	a.visit("/alerts/new?kind=email", "#to")
@@ -91,7 +95,9 @@ func TestEveryPageIsAccessibleInBothThemes(t *testing.T) {
 	a.visit("/pipelines/zbadvalues", "#failure")
 
 	a.open(d.url + "/object?connection=bw&object=dso:ZSALES_JP")
+	a.click("#preview .fold summary")
 	a.click("#subject summary")
+	a.until(`!document.querySelector(".waiting:not(#snippets *)")`)
 	a.audit(".data")
 	a.click("#extract-parquet")
 	a.audit(`[data-role="data"]`)
@@ -103,4 +109,21 @@ func TestEveryPageIsAccessibleInBothThemes(t *testing.T) {
 	a.visit("/", ".chart")
 	a.visit("/pipelines", "table")
 	a.visit("/runs", "table")
+	a.visit("/flows", ".flows .box.bad")
+
+	changes, err := d.client.StartRun(t.Context(), "order-changes", "")
+	require.NoError(t, err)
+	_, err = d.client.Wait(t.Context(), changes.ID, nil)
+	require.NoError(t, err)
+	a.visit("/pipelines/order-changes", "#subscription .badge")
+	_, err = d.client.SaveChannel(t.Context(), "on-call", api.ChannelInput{URL: d.url + "/hook", Secret: "a-key-that-signs-the-webhook", ChannelSettings: api.ChannelSettings{Plaintext: true}})
+	require.NoError(t, err)
+	for _, address := range []string{
+		"/import/connections", "/uploads", "/new/pipelines?pick=sandbox+table:SCARR", "/pipelines/ledger/edit", "/pipelines/ledger/versions",
+		"/chain?connection=sandbox&chain=ZRATES", "/event?connection=sandbox", "/function?connection=sandbox&function=STFC_STRUCTURE",
+		"/audit", "/alerts", "/alerts/channels/on-call",
+	} {
+		a.visit(address, "main:not(:has(#problem)) h1")
+	}
+	assertEveryPageAmong(t, a.audited)
 }

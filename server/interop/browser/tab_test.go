@@ -31,6 +31,8 @@ type tab struct {
 	t         *testing.T
 	ctx       context.Context
 	downloads string
+	// audited holds the paths of what axe has checked.
+	audited []string
 
 	mu       sync.Mutex
 	messages []string
