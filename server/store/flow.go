@@ -29,7 +29,7 @@ func (s *Store) Flows(ctx context.Context) ([]api.Flow, error) {
 	}, `SELECT p.name, p.from_connection, p.to_connection,
 			p.paused <> '' OR ARRAY[p.from_connection, p.to_connection] && ARRAY(SELECT name FROM connections WHERE paused <> ''),
 			coalesce((SELECT status`+ownRuns+newestRun+`), '')
-		FROM pipelines p WHERE `+specWithin("p.spec", "$1")+` ORDER BY p.name`, s.only)
+		FROM pipelines p WHERE `+liesWithin("p", "$1")+` ORDER BY p.name`, s.only)
 	slices.SortStableFunc(flows, func(a, b api.Flow) int {
 		return cmp.Compare(slices.Index(api.FlowStates, a.State), slices.Index(api.FlowStates, b.State))
 	})

@@ -96,7 +96,7 @@ func TestWhatFormsShowRunsInAShell(t *testing.T) {
 	require.Equal(t, awkward, connection.Description)
 	require.Equal(t, api.Unchanged, c.apply(file), "both say the same, the password included")
 
-	where := fmt.Sprintf(`CARRID == "LH" or CARRNAME == %q`, "it's $(echo x) ${HOME}")
+	where := fmt.Sprintf(`CARRID == "LH" or CARRNAME == %q`, "it's $(echo) ${A}")
 	c.open("/new/pipeline?connection=sandbox&object=table:SCARR")
 	c.set("#name", "airlines")
 	c.set("#where", where)
