@@ -1,4 +1,4 @@
-.PHONY: build bridge dist generate test lint tools interop soak bench
+.PHONY: build bridge dist generate test lint tools interop soak fuzz bench
 
 # One set of flags, so that builds, tests and the binaries that tests start share a build cache.
 export CGO_ENABLED := 0
@@ -7,6 +7,7 @@ export GOFLAGS := $(GOFLAGS) -trimpath
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 DIST ?= dist
+FUZZTIME ?= 10s
 BUILD = go build -buildvcs=false -ldflags '-X github.com/spile-hq/spile/server.release=$(VERSION)'
 SHA256 = $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
@@ -51,6 +52,13 @@ interop: tools
 
 soak: tools
 	go test -tags interop,soak -count=1 -timeout 3h -run Soak -v ./server/interop/...
+
+# Go fuzzes one target at a time. It keeps an input that fails in the package's testdata.
+fuzz:
+	failed=; for found in $$(grep -rEo --include='*_test.go' '^func Fuzz[A-Za-z0-9_]*' api cmd server | sed 's/:func /:/' | sort); do \
+		echo "$$found"; \
+		go test -run '^$$' -fuzz "^$${found#*:}\$$" -fuzztime $(FUZZTIME) "./$${found%/*}" || failed="$$failed $$found"; \
+	done; test -z "$$failed" || { echo "Failed:$$failed"; exit 1; }
 
 # BENCH_SCALE=0.01 makes every size a hundredth, and then judges no target.
 bench: tools
