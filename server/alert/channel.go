@@ -3,10 +3,12 @@ package alert
 import (
 	"context"
 	"crypto/tls"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/mail"
 	"net/url"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -140,8 +142,20 @@ func (c *Channel) explain(ctx context.Context, err error) error {
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		text = fmt.Sprintf("no answer within %s", sendPatience)
 	}
-	if c.secret != "" {
-		text = strings.ReplaceAll(text, c.secret, "***")
+	for _, form := range c.secretForms() {
+		text = strings.ReplaceAll(text, form, "***")
 	}
 	return &connector.Error{Origin: connector.InNetwork, Err: fmt.Errorf("%s: %.300s", c.Address, text), Advice: "Check the channel's settings, and that Spile's machines may reach this address."}
+}
+
+// secretForms lists the secrets as a server may repeat them, and as errors then quote that.
+func (c *Channel) secretForms() (forms []string) {
+	if target := c.url.RequestURI(); target != "/" {
+		forms = append(forms, target)
+	}
+	if c.secret == "" {
+		return forms
+	}
+	encode, quoted := base64.StdEncoding.EncodeToString, strconv.Quote(c.secret)
+	return append(forms, encode([]byte("\x00"+c.url.User.Username()+"\x00"+c.secret)), encode([]byte(c.secret)), quoted[1:len(quoted)-1], c.secret)
 }

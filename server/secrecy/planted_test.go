@@ -21,6 +21,7 @@ import (
 
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server"
+	"github.com/spile-hq/spile/server/auth"
 	"github.com/spile-hq/spile/server/sandbox"
 	"github.com/spile-hq/spile/server/sandbox/ddic"
 	"github.com/spile-hq/spile/server/sap/abap"
@@ -41,6 +42,10 @@ const (
 	masterKey     = "Master/Key=of 32 bytes, planted."
 	jobsPassword  = "Jobs/Db=2Vb7y"
 	callInput     = "Call/Input=6Mf1"
+	signingKey    = "Signing/Key=4Jc8-planted"
+	hookPath      = "Hook-Path-9Lp3"
+	mailPassword  = "Mail/Pw=1Gs5w"
+	clientSecret  = "Client/Secret=0Xe7"
 	maskedName    = "Zebulon/Quux"
 	hashedKey     = "DE/4711=0815"
 	maskedDate    = "19731399"
@@ -68,6 +73,7 @@ func start(t *testing.T) *plant {
 	registry.Systems, registry.Sources = append(registry.Systems, postgres.System), append(registry.Sources, odata.Kind)
 	p.Server = servertest.Start(t, servertest.Options{Sandbox: sandbox.Options{Password: password}, Config: server.Config{
 		Registry: registry, AdminToken: adminToken, RetryAfter: time.Millisecond, DatabaseURL: storetest.URL(t) + "&password=" + url.QueryEscape(jobsPassword),
+		Auth: auth.Config{OIDC: auth.OIDC{Issuer: p.provider(), ClientID: "spile", ClientSecret: clientSecret, Roles: []string{"admins=admin"}}},
 	}})
 	p.browser = p.Browser()
 	p.browser.Transport, p.Client.HTTP.Transport = tap{p.browser.Transport, p.evidence}, tap{p.Client.HTTP.Transport, p.evidence}
@@ -173,21 +179,8 @@ func (p *plant) echo() string {
 	return echo.Listener.Addr().String()
 }
 
-// hangUp starts a host that closes each connection at once.
-func (p *plant) hangUp() string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(p, err)
-	p.Cleanup(func() { require.NoError(p, listener.Close()) })
-	go func() {
-		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			_ = conn.Close()
-		}
-	}()
-	return listener.Addr().String()
-}
-
 func (p *plant) fail() {
-	gone, echo := p.hangUp(), p.echo()
+	gone, echo := p.listen(func(net.Conn) {}), p.echo()
 	oauth := api.Options{"oauth_token_url": "http://" + echo + "/token", "oauth_client_id": "spile", "oauth_client_secret": optionSecret}
 	for name, spec := range map[string]api.ConnectionSpec{
 		"wrong-soap":   {URL: p.SAP.URL, Password: wrongPassword},
@@ -225,6 +218,8 @@ func TestNoPlantedSecretGetsOut(t *testing.T) {
 	p.readMaskedRows()
 	p.record()
 	p.fail()
+	p.failToAlert()
+	p.failToSignIn()
 	p.walkAPI(p.names, p.runs)
 	object := "?connection=native&object=table:ZPEOPLE"
 	p.walkConsole("/object"+object, "/object/details"+object, "/object/preview"+object, "/")
@@ -233,14 +228,16 @@ func TestNoPlantedSecretGetsOut(t *testing.T) {
 	secrets := map[string]string{
 		"password": password, "wrong password": wrongPassword, "secret option": optionSecret, "token": adminToken, "master key": masterKey,
 		"database password": jobsPassword, "call input": callInput, "masked name": maskedName, "hashed key": hashedKey, "masked date": maskedDate,
+		"signing key": signingKey, "webhook's path": hookPath, "mail password": mailPassword, "client secret": clientSecret,
 	}
 	require.Empty(t, p.search(secrets))
 
 	// The search does reach each of these places: it finds what is no secret there.
-	found := strings.Join(p.search(map[string]string{"city": "Basel", "pipeline": "rejecting", "tracing": "RFC field", "function": "RFC_READ_TABLE"}), "\n")
+	found := strings.Join(p.search(map[string]string{"city": "Basel", "pipeline": "rejecting", "tracing": "RFC field", "function": "RFC_READ_TABLE", "mailer": "mail-user"}), "\n")
 	for _, want := range []string{
 		"city in response POST /api/v1/", "city in response GET /object/preview", "city in file /files/_rejecting.rejected", "pipeline in table audit",
 		"pipeline in response GET /api/v1/config", "tracing in trace", "function in file /files/recording/",
+		"pipeline in server log", "mailer in table alert_channels", "mailer in response POST /api/v1/alert-channels/",
 	} {
 		assert.True(t, strings.Contains(found, want), want)
 	}
