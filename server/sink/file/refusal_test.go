@@ -29,6 +29,7 @@ func TestBadTargetsAreRefusedWithTheCause(t *testing.T) {
 		{"{week}.csv", "format", "", "{week} in the name is none of"},
 		{"{date.csv", "format", "", "{ in the name is none of"},
 		{"_x.csv.manifest.json", "format", "csv", "its own files"},
+		{".spile-folder", "format", "csv", "its own files"},
 		{strings.Repeat("x", 200) + ".csv", "format", "", "longer than 180 bytes"},
 		{"x.csv", "time_zone", "Mars/Olympus", "such as Europe/Berlin"},
 		{"x.csv", "partition_by", "BUDAT:week", ":year, :month or :day"},

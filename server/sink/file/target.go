@@ -94,7 +94,7 @@ func (t target) stagingPrefix() string { return "." + t.label() + ".staging-" }
 
 var (
 	placeholder = regexp.MustCompile(`\{[^{}]*\}|[{}]`)
-	ownName     = regexp.MustCompile(`(^|/)(_[^/]*\.(manifest\.json|manifests|rejected-[^/]*)|\.[^/]*\.staging-[^/]*)(/|$)`)
+	ownName     = regexp.MustCompile(`(^|/)(_[^/]*\.(manifest\.json|manifests|rejected-[^/]*)|\.[^/]*\.staging-[^/]*|\.spile-folder)(/|$)`)
 	// Two spellings of one pattern must be one target.
 	shorthands  = strings.NewReplacer("{year}-{month}-{day}", "{date}", "{hour}{minute}{second}", "{time}")
 	timeLayouts = map[string]string{
