@@ -88,6 +88,10 @@ func (s *Store) AddRun(ctx context.Context, request RunRequest) (run api.Run, er
 		}
 		if key != "" {
 			run, err = scanRun(tx.db.QueryRow(ctx, selectRuns+`WHERE r.pipeline_id = $1 AND r.idempotency_key = $2`, pipeline, key))
+			// A dry run must not pass for the load that was asked for.
+			if err == nil && run.Options != request.Options {
+				return conflict("run %d was started with this idempotency key and other options; use a new key", run.ID)
+			}
 			if !errors.Is(err, pgx.ErrNoRows) {
 				return err
 			}
