@@ -79,6 +79,11 @@ func (l *Link) Subject(from api.From, amounts string) (Source, Subject, error) {
 		return nil, Subject{}, Invalid("amounts must be business or stored, not %q", amounts)
 	}
 	subject.Options, err = Resolve(kind.Options, from.Options)
+	for _, option := range kind.Options {
+		if option.Naming && subject.Options[option.Name] != option.Default {
+			subject.NamedBy = cmp.Or(subject.NamedBy, option.Name)
+		}
+	}
 	return kind.Source(), subject, err
 }
 

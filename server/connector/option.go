@@ -42,6 +42,8 @@ type Option struct {
 	Contained bool
 	// Defining options of a source change the values it gives, so a delta needs a new first load after an edit.
 	Defining bool
+	// Naming options of a source choose which of its content names the fields, so they can show a row as names.
+	Naming bool
 	// Advanced options are folded away in forms.
 	Advanced bool
 }

@@ -59,6 +59,8 @@ type Subject struct {
 	Object  Object
 	Amounts batch.Amount
 	Options Options // resolved
+	// NamedBy is an [Option.Naming] that does not have its default, if there is one.
+	NamedBy string
 }
 
 // Description is what is known about an object.

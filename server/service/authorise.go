@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/auth"
 	"github.com/spile-hq/spile/server/connector"
+	"github.com/spile-hq/spile/server/engine/masking"
 	"github.com/spile-hq/spile/server/store"
 )
 
@@ -100,7 +102,7 @@ func withQueriesOn(ctx context.Context, connection string) context.Context {
 }
 
 // checkReach keeps the admin of one connection from pointing it elsewhere: at another folder or
-// system, at the server's own credentials, or at limits that other connections share.
+// system, at the server's own credentials, or at limits and keys that other connections share.
 func checkReach(ctx context.Context, kind *connector.SystemKind, stored, wanted api.Connection) error {
 	if accessOf(ctx).Everywhere(placeConnection.needs) {
 		return nil
@@ -112,6 +114,10 @@ func checkReach(ctx context.Context, kind *connector.SystemKind, stored, wanted 
 		if !option.Contained && cmp.Or(stored.Options[option.Name], option.Default) != cmp.Or(wanted.Options[option.Name], option.Default) {
 			return placeConnection.require(ctx, false, " on all connections to change the option "+option.Name)
 		}
+	}
+	// With one on rows of their own, they could try guesses against the hashes of any other connection.
+	if slices.ContainsFunc(wanted.Masking, func(line string) bool { return masking.Hashes(line) && !slices.Contains(stored.Masking, line) }) {
+		return placeConnection.require(ctx, false, " on all connections to add or change a hash rule")
 	}
 	return nil
 }

@@ -36,7 +36,7 @@ func (s *Service) Outline(ctx context.Context, subject api.Subject) (api.Object,
 	if err := describeObject.on(ctx, subject.Connection); err != nil {
 		return api.Object{}, err
 	}
-	d, err := s.describe(ctx, subject)
+	d, err := s.describeAsAsked(ctx, subject)
 	if err != nil {
 		return api.Object{}, err
 	}
@@ -61,7 +61,7 @@ func (s *Service) Schema(ctx context.Context, request api.SchemaRequest) (api.Sc
 	if err != nil {
 		return api.SchemaFile{}, at("format", err)
 	}
-	d, err := s.describe(ctx, request.Subject)
+	d, err := s.describeAsAsked(ctx, request.Subject)
 	if err != nil {
 		return api.SchemaFile{}, err
 	}
@@ -70,6 +70,25 @@ func (s *Service) Schema(ctx context.Context, request api.SchemaRequest) (api.Sc
 	}
 	content, err := schema.Render(format.Name, d.Schema)
 	return api.SchemaFile{Name: nameAfter(d.Object) + format.Ending, ContentType: format.MediaType, Content: content}, err
+}
+
+// describeAsAsked keeps a viewer from the options that would show a row as the names of the fields.
+func (s *Service) describeAsAsked(ctx context.Context, subject api.Subject) (*connector.Description, error) {
+	read := []api.From{subject.From}
+	if items := subject.Items; items != nil {
+		read = append(read, api.From{Object: items.Object, Options: items.Options})
+	}
+	return ask(ctx, s, subject.Connection, func(ctx context.Context, link *connector.Link) (*connector.Description, error) {
+		for _, from := range read {
+			// Describing reports what is wrong with the object or its options.
+			if _, checked, err := link.Subject(from, subject.Amounts); err == nil && checked.NamedBy != "" {
+				if err := previewObject.require(ctx, accessOf(ctx).On(previewObject.needs, subject.Connection), " to set the option "+checked.NamedBy); err != nil {
+					return nil, err
+				}
+			}
+		}
+		return engine.Describe(ctx, link, api.PipelineSpec{From: subject.From, Amounts: subject.Amounts})
+	})
 }
 
 func (s *Service) describe(ctx context.Context, subject api.Subject) (*connector.Description, error) {

@@ -2,6 +2,7 @@ package masking
 
 import (
 	"cmp"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -28,8 +29,8 @@ func (r *Rules) admit(object connector.Object, lineage connector.Lineage) error 
 			return nil
 		}
 		advice = "Read a table instead. An admin can add the rule allow " + all.String() + ", but editors can then read every value."
-	case climbs.MatchString(object.Name):
-		advice = "Write its name without .. and escapes, which could lead out of what a rule allows."
+	case climbs.MatchString(object.Name) || path.Clean(object.Name) != object.Name:
+		advice = "Write its name without .., ./, surplus slashes and escapes, which could lead around a rule."
 	case anyNames(r.allowing, object) || r.ownRules(object) != nil:
 		return nil
 	}
@@ -47,6 +48,32 @@ func (r *Rules) ownRules(object connector.Object) (own []*rule) {
 		}
 	}
 	return own
+}
+
+// couldBeEvaded reports whether an option chooses the names by which rules find an object's fields.
+func (r *Rules) couldBeEvaded(subject connector.Subject) bool {
+	return subject.NamedBy != "" && anyNames(r.hiding, subject.Object)
+}
+
+// checkNames takes chosen names for the true ones only if the rules find all of theirs among them.
+func (r *Rules) checkNames(subject connector.Subject, schema *batch.Schema) error {
+	if !r.couldBeEvaded(subject) {
+		return nil
+	}
+	var wanted []pattern
+	for _, rule := range r.hiding {
+		if rule.object.MatchString(subject.Object.String()) {
+			wanted = append(wanted, rule.fields...)
+		}
+	}
+	absent := func(name pattern) bool { return !slices.ContainsFunc(schema.Names(), name.MatchString) }
+	// A * would also match a row that was taken for the header.
+	if slices.ContainsFunc(wanted, pattern.exact) && !slices.ContainsFunc(wanted, absent) {
+		return nil
+	}
+	refusal := connector.Invalid("with the option %s, %s could show masked values under other names", subject.NamedBy, subject.Object)
+	refusal.Advice = "Its masking rules must then name only fields that it has, and at least one without a *."
+	return refusal
 }
 
 // match gives each field the first rule that covers it.

@@ -85,6 +85,12 @@ func Tidy(lines []string) (tidied []string, err error) {
 	return tidied, err
 }
 
+// Hashes reports whether a tidied rule hashes.
+func Hashes(line string) bool {
+	r, err := parseRule(line)
+	return err == nil && r.verb == hashVerb
+}
+
 func parse(lines []string) (*Rules, error) {
 	if len(lines) > MaxRules {
 		return nil, connector.Invalid("a connection has at most %d masking rules", MaxRules)

@@ -41,10 +41,13 @@ func (s *source) look(ctx context.Context, subject connector.Subject, position c
 		return nil, nil, err
 	}
 	description, err := connector.DescribeAt(ctx, s.Source, subject, position)
-	if inData(err) {
+	if inData(err) || err != nil && s.rules.couldBeEvaded(subject) {
 		// A source that finds its fields in the rows can quote them, and which are hidden is not known yet.
 		return nil, nil, withhold(subject.Object, err)
 	} else if err != nil {
+		return nil, nil, err
+	}
+	if err := s.rules.checkNames(subject, description.Schema); err != nil {
 		return nil, nil, err
 	}
 	fields, err := s.rules.match(subject.Object, description, lineage)

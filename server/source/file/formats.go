@@ -56,7 +56,7 @@ const (
 )
 
 func formatOption() connector.Option {
-	option := connector.Option{Name: formatOptionName, Label: "Format", Type: connector.ChoiceOption, Defining: true, Advanced: true, Help: "Default: by the name's ending."}
+	option := connector.Option{Name: formatOptionName, Label: "Format", Type: connector.ChoiceOption, Defining: true, Naming: true, Advanced: true, Help: "Default: by the name's ending."}
 	for _, f := range formats {
 		option.Choices = append(option.Choices, f.name)
 	}

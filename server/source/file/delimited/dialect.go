@@ -18,7 +18,7 @@ var separatorNames = []string{"tab", "semicolon", "pipe", "comma", "none"}
 
 // SeparatorOption names the character between cells.
 var SeparatorOption = connector.Option{
-	Name: "separator", Label: "Separator", Type: connector.ChoiceOption, Choices: separatorNames, Defining: true, Advanced: true,
+	Name: "separator", Label: "Separator", Type: connector.ChoiceOption, Choices: separatorNames, Defining: true, Naming: true, Advanced: true,
 	Help: "Default: as a first line such as sep=; says, or else the one that splits the first rows evenly.",
 }
 

@@ -20,7 +20,7 @@ import (
 
 // EncodingOption names the encoding of a text file.
 var EncodingOption = connector.Option{
-	Name: "encoding", Label: "Encoding", Type: connector.TextOption, Default: "utf-8", Defining: true, Advanced: true,
+	Name: "encoding", Label: "Encoding", Type: connector.TextOption, Default: "utf-8", Defining: true, Naming: true, Advanced: true,
 	Help: "Such as windows-1252, utf-16le or shift_jis. A byte order mark overrides it.",
 }
 

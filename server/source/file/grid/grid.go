@@ -111,7 +111,7 @@ const (
 
 // Options are the settings of [Survey].
 var Options = []connector.Option{
-	{Name: headerOption, Label: "Line of the header", Type: connector.IntOption, Min: 0, Max: 1 << 20, Defining: true,
+	{Name: headerOption, Label: "Line of the header", Type: connector.IntOption, Min: 0, Max: 1 << 20, Defining: true, Naming: true,
 		Help: "0 if the columns have no names. Default: found below any title."},
 	{Name: decimalOption, Label: "Decimal mark", Type: connector.ChoiceOption, Choices: markNames[:], Defining: true,
 		Help: "Needed only if the file does not show what 1.234 means."},
