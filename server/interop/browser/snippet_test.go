@@ -78,7 +78,7 @@ func TestWhatFormsShowRunsInAShell(t *testing.T) {
 	outside.Program(t, "curl")
 	outside.Program(t, "jq")
 	d, sap := startDemo(t), sandboxtest.Start(t, sandbox.Options{})
-	c := copier{d.signIn(t), d, map[string]string{"MY_BW_PASSWORD": awkward + "\nhunter2", "OPS_URL": d.url + "/hunter2", "OPS_SECRET": awkward}}
+	c := copier{d.signIn(t), d, map[string]string{"MY_BW_PASSWORD": awkward + "\nhunter2", "OPS_URL": d.url + "/hunter2", "OPS_SECRET": `a-signing-key-with-"\$`}}
 	c.expectStatus(422)
 
 	c.open("/new/connection?system=sap")
