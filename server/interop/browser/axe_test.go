@@ -66,7 +66,7 @@ func TestEveryPageIsAccessibleInBothThemes(t *testing.T) {
 
 	a.visit("/sign-in?code=used", ".notice")
 	a.visit(d.link[len(d.url):], ".empty")
-	a.visit("/runs", ".empty")
+	a.visit("/runs", "h1") // Empty, unless a schedule of the demo has come round on a slow machine.
 	a.visit("/pipelines/sales", ".empty")
 	a.visit("/nowhere", ".notice")
 	a.visit("/api/docs", "h1")
