@@ -30,15 +30,11 @@ type callCommand struct {
 const maxParameters = 64 << 20
 
 func (c *callCommand) Run(ctx context.Context, std streams) error {
-	link, err := c.open(std)
+	link, system, err := c.openSAP(std)
 	if err != nil {
 		return err
 	}
 	defer link.Close()
-	system, err := workbench.SystemOf(link)
-	if err != nil {
-		return usageError{err}
-	}
 	function, err := system.RFC().Function(ctx, c.Function)
 	if err != nil {
 		return err

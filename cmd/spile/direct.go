@@ -10,6 +10,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/spile-hq/spile/server/connector"
+	"github.com/spile-hq/spile/server/sap/sapsystem"
+	"github.com/spile-hq/spile/server/sap/workbench"
 )
 
 // directSystem is the first argument of the commands that work without a server.
@@ -45,6 +47,20 @@ func (d directSystem) open(std streams) (*connector.Link, error) {
 		return nil, usageError{err}
 	}
 	return link, nil
+}
+
+// openSAP is open for commands that only an SAP system can serve.
+func (d directSystem) openSAP(std streams) (*connector.Link, *sapsystem.System, error) {
+	link, err := d.open(std)
+	if err != nil {
+		return nil, nil, err
+	}
+	system, err := workbench.SystemOf(link)
+	if err != nil {
+		link.Close()
+		return nil, nil, usageError{err}
+	}
+	return link, system, nil
 }
 
 // asTerminal returns the descriptor of a stream that is a terminal.

@@ -5,7 +5,6 @@ import (
 	"os"
 
 	"github.com/spile-hq/spile/server/sap/gogen"
-	"github.com/spile-hq/spile/server/sap/workbench"
 )
 
 type genCommand struct {
@@ -19,15 +18,11 @@ func (c *genCommand) Run(ctx context.Context, std streams) error {
 	if err := gogen.Check(c.Package, c.Functions); err != nil {
 		return usageError{err}
 	}
-	link, err := c.open(std)
+	link, system, err := c.openSAP(std)
 	if err != nil {
 		return err
 	}
 	defer link.Close()
-	system, err := workbench.SystemOf(link)
-	if err != nil {
-		return usageError{err}
-	}
 	source, err := gogen.Generate(ctx, system.RFC(), c.Package, c.Functions)
 	if err != nil {
 		return err
