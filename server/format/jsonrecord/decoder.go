@@ -12,10 +12,10 @@ import (
 
 // Decoder adds records to batches. It is not safe for concurrent use.
 type Decoder struct {
-	members members
-	fields  []batch.Field
-	index   map[string]int
-	text    []byte
+	walker Walker
+	fields []batch.Field
+	index  map[string]int
+	text   []byte
 }
 
 // NewDecoder returns a decoder into the first columns of batches, which these fields describe.
@@ -35,7 +35,7 @@ func NewDecoder(fields []batch.Field) *Decoder {
 // columns hides it; the first holds the record.
 func (d *Decoder) Append(b *batch.Batch, record []byte) {
 	row, faults, next := b.Len(), len(b.Faults), 0
-	err := d.members.each(record, func(name []byte, value jsontext.Value) error {
+	err := d.walker.Walk(record, func(name []byte, value jsontext.Value) error {
 		i, known := next, next < len(d.fields) && d.fields[next].Name == string(name)
 		if !known {
 			i, known = d.index[string(name)]
