@@ -5,16 +5,11 @@ import (
 	"net/http"
 
 	"github.com/spile-hq/spile/api"
-	"github.com/spile-hq/spile/server/service"
 )
 
 type functionSchemaQuery struct {
 	api.FunctionRef
 	Format string `query:"format" required:"true" enum:"avro,json-schema,protobuf,spark,connect"`
-}
-
-func fileReply(file api.SchemaFile, err error) (*schemaReply, error) {
-	return &schemaReply{ContentType: file.ContentType, Disposition: service.Attachment(file.Name), Body: file.Content}, err
 }
 
 func functionOperations(r routes) {
@@ -23,11 +18,11 @@ func functionOperations(r routes) {
 			return r.svc.Function(ctx, *in)
 		})
 	handle(r, givesFile(operation("download-function-schema", http.MethodGet, "/function/schema", "Download the schema of a function's calls", "")),
-		func(ctx context.Context, in *functionSchemaQuery) (*schemaReply, error) {
+		func(ctx context.Context, in *functionSchemaQuery) (*download, error) {
 			return fileReply(r.svc.FunctionSchema(ctx, in.FunctionRef, in.Format))
 		})
 	handle(r, givesFile(operation("download-go-code", http.MethodGet, "/function/code", "Download typed Go for functions and table rows", "")),
-		func(ctx context.Context, in *api.CodeRequest) (*schemaReply, error) {
+		func(ctx context.Context, in *api.CodeRequest) (*download, error) {
 			return fileReply(r.svc.GoCode(ctx, *in))
 		})
 	reply(r, operation("call-function", http.MethodPost, "/function/call", "Call a function",
@@ -36,7 +31,7 @@ func functionOperations(r routes) {
 			return r.svc.CallFunction(ctx, in.Body)
 		})
 	handle(r, givesFile(operation("convert-call", http.MethodPost, "/function/convert", "Download a call, or one of its tables", "Calls no system.")),
-		func(ctx context.Context, in *withBody[api.ConvertRequest]) (*schemaReply, error) {
+		func(ctx context.Context, in *withBody[api.ConvertRequest]) (*download, error) {
 			return fileReply(r.svc.ConvertCall(ctx, in.Body))
 		})
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/spile-hq/spile/api"
-	"github.com/spile-hq/spile/server/service"
 )
 
 func mappingOperations(r routes) {
@@ -37,17 +36,4 @@ func rejectedOperations(r routes) {
 		func(ctx context.Context, in *Numbered) error {
 			return r.svc.DiscardRejected(ctx, in.ID)
 		})
-}
-
-func streamed(file service.Stream, err error) (*huma.StreamResponse, error) {
-	if err != nil {
-		return nil, err
-	}
-	return &huma.StreamResponse{Body: func(c huma.Context) {
-		c.SetHeader("Content-Type", file.ContentType)
-		c.SetHeader("Content-Disposition", service.Attachment(file.Name))
-		if file.Write(c.BodyWriter()) != nil {
-			panic(http.ErrAbortHandler) // A part of the file must not pass for the whole.
-		}
-	}}, nil
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/spile-hq/spile/api"
-	"github.com/spile-hq/spile/server/service"
 )
 
 // SubjectQuery is an [api.Subject] in a query, where an object's name can hold slashes.
@@ -33,12 +32,6 @@ type schemaQuery struct {
 	Format string `query:"format" required:"true" example:"avro" doc:"One of the schema formats that /kinds lists."`
 }
 
-type schemaReply struct {
-	ContentType string `header:"Content-Type"`
-	Disposition string `header:"Content-Disposition"`
-	Body        []byte
-}
-
 type extractInput struct {
 	Repeatable
 	Body api.ExtractRequest
@@ -56,9 +49,8 @@ func objectOperations(r routes) {
 		})
 	rowsOperation(r)
 	handle(r, givesFile(operation("download-schema", http.MethodGet, "/object/schema", "Download an object's schema", "")),
-		func(ctx context.Context, in *schemaQuery) (*schemaReply, error) {
-			file, err := r.svc.Schema(ctx, api.SchemaRequest{Subject: in.subject(), Format: in.Format})
-			return &schemaReply{ContentType: file.ContentType, Disposition: service.Attachment(file.Name), Body: file.Content}, err
+		func(ctx context.Context, in *schemaQuery) (*download, error) {
+			return fileReply(r.svc.Schema(ctx, api.SchemaRequest{Subject: in.subject(), Format: in.Format}))
 		})
 	reply(r, operation("propose-pipeline", http.MethodPost, "/object/propose", "Propose a pipeline for an object",
 		"Returns the pipeline that extracting would run, and saves nothing."),

@@ -5,7 +5,6 @@ import (
 	"net/http"
 
 	"github.com/spile-hq/spile/api"
-	"github.com/spile-hq/spile/server/service"
 )
 
 type outputSchemaQuery struct {
@@ -21,8 +20,7 @@ func outputOperations(r routes) {
 			return r.svc.PreviewPipeline(ctx, in.Body)
 		})
 	handle(r, givesFile(operation("download-pipeline-schema", http.MethodGet, "/pipelines/{name}/schema", "Download the schema that a pipeline writes", "")),
-		func(ctx context.Context, in *outputSchemaQuery) (*schemaReply, error) {
-			file, err := r.svc.PipelineSchema(ctx, in.Name, in.Format)
-			return &schemaReply{ContentType: file.ContentType, Disposition: service.Attachment(file.Name), Body: file.Content}, err
+		func(ctx context.Context, in *outputSchemaQuery) (*download, error) {
+			return fileReply(r.svc.PipelineSchema(ctx, in.Name, in.Format))
 		})
 }
