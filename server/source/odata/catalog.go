@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -21,8 +20,7 @@ const maxDescribed = 200
 
 // Matcher returns the test for a pattern in which * is any run, in any letter case. Empty matches all.
 func Matcher(pattern string) func(name string) bool {
-	pattern = strings.ToValidUTF8(cmp.Or(strings.TrimSpace(pattern), "*"), "\uFFFD")
-	expression, err := regexp.Compile("(?is)^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + "$")
+	expression, err := connector.Pattern(strings.ToValidUTF8(strings.TrimSpace(pattern), "\uFFFD"))
 	return func(name string) bool { return err == nil && expression.MatchString(name) }
 }
 

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -83,7 +82,10 @@ func (a address) input() abap.Struct {
 }
 
 func (s *source) List(ctx context.Context, pattern string, yield func(connector.Entry) error) error {
-	wanted := regexp.MustCompile("(?is)^" + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(cmp.Or(pattern, "*"), "?")), `\*`, ".*") + "$")
+	wanted, err := connector.Pattern(strings.ToValidUTF8(pattern, "?"))
+	if err != nil {
+		return err
+	}
 	for _, area := range []address{{}, {global: true}} {
 		found, err := s.client.Read(ctx, "RSAQ_REMOTE_QUERY_CATALOG",
 			abap.Struct{"WORKSPACE": area.workspace(), "GENERIC_USERGROUP": abap.Scalar("*"), "GENERIC_QUERYNAME": abap.Scalar("*")})
