@@ -63,8 +63,6 @@ type row struct {
 	DataType       string `xml:"DATA_TYPE"`
 
 	Variable          string `xml:"VARIABLE_NAME"`
-	VariableCaption   string `xml:"VARIABLE_CAPTION"`
-	VariableEntryType int    `xml:"VARIABLE_ENTRY_TYPE"`
 	VariableHierarchy string `xml:"REFERENCE_HIERARCHY"`
 }
 
