@@ -15,6 +15,7 @@ import (
 	"github.com/spile-hq/spile/server/connector"
 	"github.com/spile-hq/spile/server/connector/killpoint"
 	"github.com/spile-hq/spile/server/sink/kafka/cluster"
+	"github.com/spile-hq/spile/server/sink/spool"
 )
 
 type destination struct {
@@ -181,12 +182,4 @@ func (d *destination) Close() error {
 	return d.dropLoad()
 }
 
-func diskFault(err error) error {
-	if err == nil {
-		return nil
-	}
-	return &connector.Error{
-		Origin: connector.InSpile, Err: fmt.Errorf("spooling for Kafka: %w", err),
-		Advice: "The folder work in Spile's data folder needs room for a whole load.",
-	}
-}
+func diskFault(err error) error { return spool.Fault("spooling for Kafka", err) }

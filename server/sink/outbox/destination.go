@@ -143,12 +143,4 @@ func (d *destination) Close() error {
 	return diskFault(l.file.Remove())
 }
 
-func diskFault(err error) error {
-	if err == nil {
-		return nil
-	}
-	return &connector.Error{
-		Origin: connector.InSpile, Err: fmt.Errorf("spooling the rows: %w", err),
-		Advice: "The folder work in Spile's data folder needs room for a whole load.",
-	}
-}
+func diskFault(err error) error { return spool.Fault("spooling the rows", err) }
