@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/spile-hq/spile/server/alert"
+	"github.com/spile-hq/spile/server/connector"
 	"github.com/spile-hq/spile/server/metrics"
 	"github.com/spile-hq/spile/server/retention"
 	"github.com/spile-hq/spile/server/store"
@@ -79,10 +80,8 @@ func (s *Server) monitor(ctx context.Context) (stop func()) {
 // repeat does a chore until ctx ends. Of failures in a row it logs the first.
 func (s *Server) repeat(ctx context.Context, chore string, first, every time.Duration, do func(context.Context) error) {
 	for wait, failing := first, false; ; wait = every {
-		select {
-		case <-ctx.Done():
+		if connector.Sleep(ctx, wait) != nil {
 			return
-		case <-time.After(wait):
 		}
 		err := do(ctx)
 		if err != nil && !failing && ctx.Err() == nil {

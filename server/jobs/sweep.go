@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/spile-hq/spile/server/connector"
 	"github.com/spile-hq/spile/server/connector/killpoint"
 	"github.com/spile-hq/spile/server/store"
 )
@@ -59,11 +60,4 @@ func (q *Queue) dispatchDue(ctx context.Context) error {
 }
 
 // sleep reports whether the time passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
-}
+func sleep(ctx context.Context, d time.Duration) bool { return connector.Sleep(ctx, d) == nil }

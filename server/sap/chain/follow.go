@@ -129,10 +129,8 @@ func (c *Client) Wait(ctx context.Context, chain, logID string, interval time.Du
 		if ended, err := c.Ended(ctx, chain, logID); ended || err != nil {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(interval):
+		if err := connector.Sleep(ctx, interval); err != nil {
+			return err
 		}
 	}
 }

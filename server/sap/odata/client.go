@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spile-hq/spile/server/connector"
 	"github.com/spile-hq/spile/server/sap"
 	"github.com/spile-hq/spile/server/sap/rfc"
 )
@@ -94,20 +95,11 @@ func retrying(ctx context.Context, mayRepeat func(error) bool, attempt func() er
 		if err := attempt(); err == nil || !mayRepeat(err) {
 			return err
 		}
-		if err := pause(ctx, wait); err != nil {
+		if err := connector.Sleep(ctx, wait); err != nil {
 			return err
 		}
 	}
 	return attempt()
-}
-
-func pause(ctx context.Context, wait time.Duration) error {
-	select {
-	case <-time.After(wait):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 }
 
 // Now returns the server's clock, to the second, from the reply to a request for a service's root.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/batch"
+	"github.com/spile-hq/spile/server/connector"
 )
 
 // The properties that say what kind of change a row of an ODP is.
@@ -174,7 +175,7 @@ func (c *Client) AwaitTermination(ctx context.Context, set *Set, patience time.D
 		} else if time.Now().After(deadline) {
 			return fmt.Errorf("%w, after %s", ErrStillListed, patience)
 		}
-		if err := pause(ctx, wait); err != nil {
+		if err := connector.Sleep(ctx, wait); err != nil {
 			return err
 		}
 	}

@@ -63,10 +63,8 @@ func outwaitLock(ctx context.Context, id ID, limit time.Duration, call func() er
 				Advice: "See in BW's monitor whether the request is still being written, and in SM12 whether it is locked.",
 			}
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return context.Cause(ctx)
+		if err := connector.Sleep(ctx, pause); err != nil {
+			return err
 		}
 	}
 }

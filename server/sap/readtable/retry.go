@@ -24,10 +24,8 @@ func (s *Scan) retry(ctx context.Context, work func() error) error {
 			return err
 		}
 		s.request.Log.WarnContext(ctx, "repeating a call to SAP", "table", s.table.Name, "error", err)
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-			return context.Cause(ctx)
+		if err := connector.Sleep(ctx, wait); err != nil {
+			return err
 		}
 	}
 	return work()

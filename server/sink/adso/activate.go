@@ -112,10 +112,8 @@ func (r *receiver) runChain(ctx context.Context, name string, journal connector.
 			return logID, false, fmt.Errorf("process chain %s (log %s) has not ended within %s", name, logID, limit)
 		}
 		connector.Pulse(ctx)
-		select {
-		case <-ctx.Done():
-			return logID, false, context.Cause(ctx)
-		case <-time.After(poll):
+		if err := connector.Sleep(ctx, poll); err != nil {
+			return logID, false, err
 		}
 	}
 }

@@ -29,12 +29,10 @@ func (r *reading) drawPatiently(ctx context.Context) error {
 		if !running || r.hasWork() || time.Until(giveUp) < pause {
 			return nil
 		}
-		select {
-		case <-time.After(pause):
-			r.agenda, r.at = agenda{}, at
-		case <-ctx.Done():
-			return context.Cause(ctx)
+		if err := connector.Sleep(ctx, pause); err != nil {
+			return err
 		}
+		r.agenda, r.at = agenda{}, at
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/spile-hq/spile/server/connector"
 )
 
 const (
@@ -53,10 +55,8 @@ func initProducer(ctx context.Context, client *kgo.Client) error {
 		if !kerr.IsRetriable(err) {
 			return err
 		}
-		select {
-		case <-ctx.Done():
+		if connector.Sleep(ctx, 100*time.Millisecond) != nil {
 			return err
-		case <-time.After(100 * time.Millisecond):
 		}
 	}
 }
