@@ -79,3 +79,16 @@ func Explain(err error, fallback Origin) *Error {
 	explained.Err = err
 	return &explained
 }
+
+// BlameSource is for a source that reads through a destination's connection, whose errors blame the
+// destination. It returns nil for nil.
+func BlameSource(err error) error {
+	if err == nil {
+		return nil
+	}
+	explained := Explain(err, InSource)
+	if explained.Origin == InDestination {
+		explained.Origin = InSource
+	}
+	return explained
+}

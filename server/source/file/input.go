@@ -78,7 +78,7 @@ func (s *source) survey(ctx context.Context, subject connector.Subject) (*survey
 		return nil, &connector.Error{Origin: connector.InSource, NotFound: true, Err: fmt.Errorf("there is no file %s", found.name),
 			Advice: "Names start at the connection's folder, and letter case counts."}
 	case err != nil:
-		return nil, inSource(err)
+		return nil, connector.BlameSource(err)
 	case found.version.IsDir():
 		return nil, connector.Invalid("%s is a folder; name one file in it", found.name)
 	case !found.version.Mode().IsRegular():
@@ -111,7 +111,7 @@ func (s *source) use(ctx context.Context, file *surveyed, do func(*input) error)
 	err := s.checkVersion(ctx, file)
 	if err == nil {
 		if in.reader, err = s.store.Open(ctx, file.name); err != nil {
-			return inSource(err)
+			return connector.BlameSource(err)
 		}
 		defer in.reader.Close()
 		err = do(in)
@@ -139,19 +139,7 @@ func (s *source) checkVersion(ctx context.Context, file *surveyed) error {
 	if errors.Is(err, fs.ErrNotExist) || err == nil && !sameVersion(file.version, now) {
 		return errChanged
 	}
-	return inSource(err)
-}
-
-// inSource blames the source for a failure of the store, which takes itself for a destination.
-func inSource(err error) error {
-	if err == nil {
-		return nil
-	}
-	explained := connector.Explain(err, connector.InSource)
-	if explained.Origin == connector.InDestination {
-		explained.Origin = connector.InSource
-	}
-	return explained
+	return connector.BlameSource(err)
 }
 
 // input is an open file.
@@ -169,7 +157,7 @@ func (in *input) ReadAt(data []byte, offset int64) (int, error) {
 	connector.Pulse(in.ctx)
 	n, err := in.reader.ReadAt(data, offset)
 	if err != nil && !errors.Is(err, io.EOF) {
-		in.failure.Store(new(inSource(err)))
+		in.failure.Store(new(connector.BlameSource(err)))
 	}
 	return n, err
 }

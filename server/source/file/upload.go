@@ -45,12 +45,12 @@ func receive(ctx context.Context, store filesink.Store, upload connector.Upload)
 	defer func() { _ = store.Remove(context.WithoutCancel(ctx), staged) }() // A later sweep tries again.
 	file, err := store.Create(ctx, staged)
 	if err != nil {
-		return "", 0, inSource(err)
+		return "", 0, connector.BlameSource(err)
 	}
 	digest := sha256.New()
 	size, err = io.Copy(io.MultiWriter(file, digest), upload.Body)
 	if err = errors.Join(err, file.Close()); err != nil {
-		return "", 0, inSource(err)
+		return "", 0, connector.BlameSource(err)
 	} else if size == 0 {
 		return "", 0, connector.Invalid("%s is empty", upload.Name)
 	}
@@ -63,9 +63,9 @@ func receive(ctx context.Context, store filesink.Store, upload connector.Upload)
 	}
 	// The record names both contents, so that it holds wherever a crash falls.
 	if err := filesink.WriteFile(ctx, store, recordName(name), fmt.Appendf(nil, "%x %s\n", digest.Sum(nil), old)); err != nil {
-		return "", 0, inSource(err)
+		return "", 0, connector.BlameSource(err)
 	}
-	return name, size, inSource(store.Move(ctx, staged, name))
+	return name, size, connector.BlameSource(store.Move(ctx, staged, name))
 }
 
 func checkUploadName(name string) error {
@@ -89,7 +89,7 @@ func mayTake(ctx context.Context, store filesink.Store, name string, replace boo
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	} else if err != nil {
-		return "", inSource(err)
+		return "", connector.BlameSource(err)
 	}
 	taken := func(by, advice string) error {
 		return &connector.Error{Origin: connector.InSettings, Err: fmt.Errorf("%w: %s %s", connector.ErrNameTaken, name, by), Advice: advice}
@@ -106,7 +106,7 @@ func mayTake(ctx context.Context, store filesink.Store, name string, replace boo
 	old := hex.EncodeToString(digest.Sum(nil))
 	switch {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
-		return "", inSource(err)
+		return "", connector.BlameSource(err)
 	case err != nil || !strings.Contains(record.String(), old):
 		return "", foreign
 	case !replace:

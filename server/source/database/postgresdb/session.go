@@ -34,7 +34,7 @@ type session struct {
 func (s server) connect(ctx context.Context, _ bool) (database.Session, error) {
 	conn, err := s.Connect(ctx)
 	if err != nil {
-		return nil, database.InSource(err)
+		return nil, connector.BlameSource(err)
 	}
 	opened := &session{s, conn.PgConn()}
 	if err := opened.conn.Exec(ctx, begin).Close(); err != nil {
@@ -103,9 +103,9 @@ func (s *session) Query(ctx context.Context, statement string, args []string, ro
 func (s server) explain(err error) error {
 	reply, ok := errors.AsType[*pgconn.PgError](err)
 	if !ok {
-		return database.InSource(s.Explain(err))
+		return connector.BlameSource(s.Explain(err))
 	}
-	e := connector.Explain(database.InSource(s.Explain(err)), connector.InSource)
+	e := connector.Explain(connector.BlameSource(s.Explain(err)), connector.InSource)
 	switch {
 	case reply.Code == "25006":
 		e.Origin, e.Passing, e.Advice = connector.InSettings, false, "A source only reads. Take out what writes or locks rows."

@@ -63,9 +63,9 @@ func open(system connector.System) database.Database {
 	explain := func(err error) error {
 		reply, ok := errors.AsType[*gosnowflake.SnowflakeError](err)
 		if !ok {
-			return database.InSource(reader.Explain(err))
+			return connector.BlameSource(reader.Explain(err))
 		}
-		e := connector.Explain(database.InSource(reader.Explain(err)), connector.InSource)
+		e := connector.Explain(connector.BlameSource(reader.Explain(err)), connector.InSource)
 		if strings.HasPrefix(reply.SQLState, "22") || strings.HasPrefix(reply.SQLState, "42") {
 			// The destination's advice is about writing.
 			e.Advice = ""
@@ -79,7 +79,7 @@ func open(system connector.System) database.Database {
 			"client_prefetch_threads": new("2"), "client_result_chunk_size": new("48"),
 		})
 		if err != nil {
-			return nil, database.InSource(err)
+			return nil, connector.BlameSource(err)
 		}
 		return &database.DriverSession{Pool: pool, Conn: conn, Column: columnOf, Explain: explain}, nil
 	}}
