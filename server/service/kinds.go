@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/connector"
@@ -48,7 +49,10 @@ func sinksOf(registry *connector.Registry, system string) []api.SinkKind {
 		if sink.System != system {
 			continue
 		}
-		kind := api.SinkKind{Kind: sink.Kind, Title: sink.Title, Listed: sink.List != nil, Options: declared(sink.Options)}
+		readable := slices.ContainsFunc(registry.Sources, func(source connector.SourceKind) bool {
+			return source.System == system && source.Kind == sink.Kind
+		})
+		kind := api.SinkKind{Kind: sink.Kind, Title: sink.Title, Listed: readable || sink.List != nil, Options: declared(sink.Options)}
 		for _, mode := range sink.Writes {
 			kind.Writes = append(kind.Writes, string(mode))
 		}

@@ -168,17 +168,3 @@ func TestARefusedLogonIsNotRepeated(t *testing.T) {
 	require.Equal(t, "dwh", explained(t, err).RefusedLogon)
 	require.Equal(t, 1, account.Logons())
 }
-
-func TestTablesWithThePrefixAreListed(t *testing.T) {
-	account := fakesnow.New(t)
-	for _, table := range []string{"SAP_VBAK", `"SAP_a.b"`, "OTHER"} {
-		account.Exec("CREATE TABLE " + table + " (N INTEGER)")
-	}
-	link := connect(t, account.URL, fakesnow.Password, api.Options{"table_prefix": "sap_"})
-	var names []string
-	require.NoError(t, registry.Sinks[0].List(t.Context(), link.System, func(entry connector.Entry) error {
-		names = append(names, entry.Object.Name)
-		return nil
-	}))
-	require.Equal(t, []string{"VBAK", `"a.b"`}, names)
-}

@@ -14,7 +14,6 @@ import (
 	"github.com/spile-hq/spile/server/connector"
 	"github.com/spile-hq/spile/server/connector/memorytest"
 	"github.com/spile-hq/spile/server/engine"
-	"github.com/spile-hq/spile/server/sink/postgres"
 	"github.com/spile-hq/spile/server/sink/postgres/postgrestest"
 	"github.com/spile-hq/spile/server/sink/sinktest"
 )
@@ -136,14 +135,6 @@ func TestTableNames(t *testing.T) {
 	db.Exec(`CREATE SCHEMA "Raw"`)
 	sinktest.Open(t, sink, pipeline.Lease(target)).Write(ledger, []string{"A|1.00|EUR|␀"}).Commit()
 	require.Len(t, db.Rows(`SELECT FROM "Raw"."/BIC/A.""; DROP"`), 1)
-
-	db.Admin("CREATE TABLE not_ours ()")
-	var listed []connector.Object
-	require.NoError(t, postgres.Kind.List(t.Context(), link.System, func(entry connector.Entry) error {
-		listed = append(listed, entry.Object)
-		return nil
-	}))
-	require.Equal(t, []connector.Object{target.Object}, listed)
 }
 
 func TestDecimalsOfEveryScaleArriveExactly(t *testing.T) {

@@ -10,18 +10,16 @@ import (
 
 // Kind is the sink for a [System].
 var Kind = connector.SinkKind{
-	System: System.Name, Kind: tableKind, Title: "Tables",
+	System: System.Name, Kind: "table", Title: "Tables",
 	Writes: []connector.WriteMode{connector.Replace, connector.Append, connector.Merge},
 	Check: func(target connector.Target) error {
 		_, err := parseTableName(target.Object.Name)
 		return err
 	},
-	List: listTables,
-	New:  func(system connector.System) connector.Sink { return sink{system.(*Database)} },
+	New: func(system connector.System) connector.Sink { return sink{system.(*Database)} },
 }
 
 const (
-	tableKind    = "table"
 	maxNameBytes = 63
 	// ownPrefix starts the names of Spile's own tables and indexes.
 	ownPrefix = "_spile_"

@@ -32,7 +32,7 @@ func TestStatementsAreTheReviewedOnes(t *testing.T) {
 	plain, full := loadOf(t, awkward, connector.Append), loadOf(t, formattest.Ledger, connector.Merge)
 	images, sums := loadOf(t, formattest.Ledger.WithOp().WithSeq(), connector.Merge), loadOf(t, additive, connector.Merge)
 	for name, statements := range map[string][]string{
-		"checkpoints": {createCheckpoints, raiseEpoch, readState, readHistory, claim, record, markCleared, createRejected, keepRejected, tablesQuery},
+		"checkpoints": {createCheckpoints, raiseEpoch, readState, readHistory, claim, record, markCleared, createRejected, keepRejected},
 		"insert": {
 			plain.creation(), plain.arrived.createStage(), plain.arrived.put(), plain.arrived.createTable(), plain.arrived.copyInto(),
 			plain.counter(awkward, arrivedTable, temporary).Query, plain.insertion(),
