@@ -46,20 +46,10 @@ func newBacklog(t *testing.T, options sandbox.Options) *backlog {
 // ops runs the pipeline and returns the operations that it sent.
 func (b *backlog) ops() (ops []string) {
 	b.t.Helper()
-	changes, err := b.Run(b.t.Context())
-	require.NoError(b.t, err)
-	for _, change := range changes {
+	for _, change := range b.MustRun(b.t) {
 		ops = append(ops, change[strings.LastIndex(change, "|")+1:])
 	}
 	return ops
-}
-
-func (b *backlog) pauses(reason string) {
-	b.t.Helper()
-	changes, err := b.Run(b.t.Context())
-	require.ErrorContains(b.t, err, reason)
-	require.True(b.t, connector.Explain(err, "").Pause)
-	require.Empty(b.t, changes)
 }
 
 func (b *backlog) amount() int {
@@ -139,7 +129,7 @@ func TestACleanedUpLogPauses(t *testing.T) {
 	b.change("3.00", 0)
 	b.change("4.00", 1)
 	b.log.CleanUp(1)
-	b.pauses("was cleaned up before that was loaded")
+	b.MustPause(t, "was cleaned up before that was loaded")
 	b.Pipeline.Options.Reinitialize = true
 	b.ops()
 	require.Empty(t, b.ops())
@@ -158,7 +148,7 @@ func TestADeletedRequestPauses(t *testing.T) {
 			}
 			b.ops()
 			request.End(changelog.Deleted)
-			b.pauses("request " + request.TSN + " of ZBACKLOG was deleted")
+			b.MustPause(t, "request "+request.TSN+" of ZBACKLOG was deleted")
 		})
 	}
 }

@@ -34,12 +34,12 @@ func TestF18PagesOfAFirstLoadAndOfADelta(t *testing.T) {
 				elsewhere := decoy(t)
 				f.OData().SetLinks(hub.Links{Origin: elsewhere, Bare: true})
 				p := f.pipeline(api.Options{"page_rows": "100", "format": format})
-				require.Len(t, f.run(p), 250)
+				require.Len(t, p.MustRun(t), 250)
 				for id := range 250 {
 					f.put(id, 7)
 				}
-				require.Len(t, f.run(p), 250)
-				require.Empty(t, f.run(p))
+				require.Len(t, p.MustRun(t), 250)
+				require.Empty(t, p.MustRun(t))
 				require.Equal(t, f.held(), p.Merged())
 			})
 		}
@@ -60,7 +60,7 @@ func TestF21TheTokenMovesOnlyWithTheRows(t *testing.T) {
 	for _, replay := range odq.Replays {
 		f := start(t, 10, hub.ODPOptions{Quirks: odq.Quirks{Replay: replay}})
 		p := f.pipeline(api.Options{"page_rows": "2"})
-		f.run(p)
+		p.MustRun(t)
 		saved := string(p.Feed.Last.Position)
 		for id := range 4 {
 			f.put(id, 50)
@@ -74,7 +74,7 @@ func TestF21TheTokenMovesOnlyWithTheRows(t *testing.T) {
 		require.Len(t, shown.History, 2)
 		require.WithinDuration(t, time.Now().Add(24*time.Hour), *shown.ExpiresAt, time.Minute)
 		f.put(9, 60)
-		require.Len(t, f.run(p), 5, replay)
+		require.Len(t, p.MustRun(t), 5, replay)
 		require.Equal(t, f.held(), p.Merged())
 	}
 }
@@ -83,32 +83,32 @@ func TestF22AReloadWithoutADeltaLink(t *testing.T) {
 	t.Parallel()
 	f := start(t, 2000, hub.ODPOptions{})
 	p := f.pipeline(nil)
-	f.run(p)
+	p.MustRun(t)
 	f.odp.Behave(odq.Quirks{NoDeltaLink: true, KeepOldTokens: true, TerminationDelay: 200 * time.Millisecond})
 	p.Options.Reinitialize = true
-	require.Len(t, f.run(p), 2000)
-	require.Empty(t, f.run(p))
+	require.Len(t, p.MustRun(t), 2000)
+	require.Empty(t, p.MustRun(t))
 
 	f.odp.Behave(odq.Quirks{IgnoreTracking: true})
 	p.Options.Reinitialize = true
-	f.pauses(p, "delta is not set up")
-	f.pauses(p, "subscription was ended")
+	p.MustPause(t, "delta is not set up")
+	p.MustPause(t, "subscription was ended")
 }
 
 func TestF23NeitherAPreviewNorASecondPipelineTakesChanges(t *testing.T) {
 	t.Parallel()
 	f := start(t, 20, hub.ODPOptions{})
 	first, second := f.pipeline(nil), f.pipeline(nil)
-	f.run(first)
+	first.MustRun(t)
 	f.put(3, 99)
 	preview, err := engine.Preview(t.Context(), f.link, first.Spec, 5, nil)
 	require.NoError(t, err)
 	require.Len(t, preview.Rows, 5)
 	require.Len(t, f.read(nil).Rows, 20)
-	f.pauses(second, "already has a subscription")
+	second.MustPause(t, "already has a subscription")
 	require.Equal(t, api.SubscriptionForeign, f.subscription(second).State)
 	require.Len(t, f.odp.Tokens(f.User), 1)
-	require.Equal(t, []string{"K0003|99.00|EUR|3.000|update"}, f.run(first))
+	require.Equal(t, []string{"K0003|99.00|EUR|3.000|update"}, first.MustRun(t))
 
 	subscriber, subject := f.subscriber(first)
 	name, err := subscriber.SubscriberOf(subject)
@@ -119,8 +119,8 @@ func TestF23NeitherAPreviewNorASecondPipelineTakesChanges(t *testing.T) {
 	require.Equal(t, name, respelled)
 
 	second.Options.Reinitialize = true
-	require.Len(t, f.run(second), 20)
-	f.pauses(first, "something else has read")
+	require.Len(t, second.MustRun(t), 20)
+	first.MustPause(t, "something else has read")
 }
 
 func TestF24EveryPairOfModeAndCounter(t *testing.T) {
@@ -128,7 +128,7 @@ func TestF24EveryPairOfModeAndCounter(t *testing.T) {
 	f := start(t, 0, hub.ODPOptions{})
 	require.NoError(t, f.odp.Table.Put([]string{"K", "100", "EUR", "0"}, []string{"L", "5", "EUR", "0"}))
 	p := f.pipeline(nil)
-	f.run(p)
+	p.MustRun(t)
 	send := func(mode string, counter int, row ...string) { require.NoError(t, f.odp.Enqueue(mode, counter, row)) }
 	send("U", -1, "K", "-100", "EUR", "0")
 	send("U", 1, "K", "130", "EUR", "0")
@@ -139,15 +139,15 @@ func TestF24EveryPairOfModeAndCounter(t *testing.T) {
 	require.Equal(t, []string{
 		"K|-100.00|EUR|0.000|before", "K|130.00|EUR|0.000|update", "L|0.00||0.000|delete",
 		"M|1.00|JPY|0.000|insert", "M|2.00|JPY|0.000|update", "M|-2.00|JPY|0.000|reverse",
-	}, f.run(p))
+	}, p.MustRun(t))
 	require.Equal(t, []string{"K|130.00|EUR|0.000"}, p.Merged())
 
 	send("U", 0, "K", "1", "EUR", "0")
-	f.pauses(p, "additive")
+	p.MustPause(t, "additive")
 	p.Options.Reinitialize = true
-	f.run(p)
+	p.MustRun(t)
 	send("C", -1, "K", "1", "EUR", "0")
-	f.pauses(p, `mode "C" with counter "-1"`)
+	p.MustPause(t, `mode "C" with counter "-1"`)
 }
 
 func TestALostTokenPausesAndNeverReloads(t *testing.T) {
@@ -175,11 +175,11 @@ func TestALostTokenPausesAndNeverReloads(t *testing.T) {
 			stranger.Feed.Last = new(*p.Feed.Last)
 			stranger.Writer.Epoch = 100
 			f.put(1, 2)
-			f.run(stranger)
+			stranger.MustRun(t)
 			require.True(f.t, f.subscription(p).History[1].Foreign)
 		}, "something else has read"},
 		"destination emptied": {func(f *fixture, p *enginetest.Pipeline) {
-			f.run(p)
+			p.MustRun(t)
 			p.Feed.Last, p.Feed.Rows = nil, nil
 		}, "no longer holds the token"},
 		"fetched too long ago": {func(f *fixture, p *enginetest.Pipeline) {
@@ -202,12 +202,12 @@ func TestALostTokenPausesAndNeverReloads(t *testing.T) {
 			t.Parallel()
 			f := start(t, 5, hub.ODPOptions{})
 			p := f.pipeline(nil)
-			f.run(p)
+			p.MustRun(t)
 			c.lose(f, p)
-			f.pauses(p, c.says)
+			p.MustPause(t, c.says)
 			require.Equal(t, 1, f.Counters().Calls[hub.CallInitial])
 			p.Options.Reinitialize = true
-			f.run(p)
+			p.MustRun(t)
 			require.Equal(t, f.held(), p.Merged())
 		})
 	}
@@ -220,7 +220,7 @@ func TestRequestsThatChangeSAPAreNotRepeatedBlindly(t *testing.T) {
 	f.Inject(sandbox.Fault{Function: hub.CallInitial, Times: 1, Exception: "RSODP_ODATA/013"})
 	f.Inject(sandbox.Fault{Function: hub.CallPage, Times: 1, Exception: "RSODP_ODATA/012"})
 	f.Inject(sandbox.Fault{Function: hub.CallPage, After: 2, Times: 1, Drop: true, AfterRows: 1})
-	require.Len(t, f.run(p), 6)
+	require.Len(t, p.MustRun(t), 6)
 
 	f.put(1, 5)
 	for _, call := range []string{hub.CallDelta, hub.CallTerminate} {
@@ -275,7 +275,7 @@ func TestCrashesLoseAndDoubleNothing(t *testing.T) {
 					}
 				}
 				p.FailAt(0)
-				f.run(p)
+				p.MustRun(t)
 				if images != odq.AfterImages {
 					require.Equal(t, sums(f.held()), sums(p.Changes()))
 				}

@@ -69,11 +69,11 @@ func TestAFilterOnTheKeyBindsTheSubscription(t *testing.T) {
 	f := start(t, 12, hub.ODPOptions{})
 	p := f.pipeline(nil)
 	p.Spec.Where = `ID in ["K0001", "K0002", "it's"] and AMOUNT < 50`
-	require.Len(t, f.run(p), 2)
+	require.Len(t, p.MustRun(t), 2)
 	require.Equal(t, 2, f.Counters().RowsReturned["ZITEMS"])
 	f.put(1, 60)
 	f.put(5, 2)
-	require.Equal(t, []string{"K0001|60.00|EUR|1.000|delete"}, f.run(p))
+	require.Equal(t, []string{"K0001|60.00|EUR|1.000|delete"}, p.MustRun(t))
 }
 
 func TestUnmarkedNumbersInAnAdditiveDeltaNeedAChoice(t *testing.T) {
@@ -97,7 +97,7 @@ func TestUnmarkedNumbersInAnAdditiveDeltaNeedAChoice(t *testing.T) {
 	_, err := p.Run(t.Context())
 	require.ErrorContains(t, err, "difference in STAMP")
 	p.Spec.From.Options = api.Options(connector.Explain(err, "").Choices[0].Options)
-	f.run(p)
+	p.MustRun(t)
 	require.True(t, p.Feed.Schema.Fields[1].IsMeasure())
 }
 

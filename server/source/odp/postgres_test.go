@@ -32,12 +32,12 @@ func TestStepsOnChangesReachPostgres(t *testing.T) {
 				{Filter: "ID <> 'K0000'"}, {Compute: "TWICE = AMOUNT * 2"}, {Rename: map[string]string{"AMOUNT": "NET"}},
 				{Hash: &api.HashStep{Columns: []string{"ID"}}}, {Sort: []string{"ID"}},
 			}
-			f.run(p)
+			p.MustRun(t)
 			f.put(0, 9)
 			f.put(1, 5)
 			f.put(1, 7)
 			f.put(3, 4)
-			f.run(p)
+			p.MustRun(t)
 			require.Equal(t, []string{"64|7.00|14.00", "64|1.00|2.00", "64|4.00|8.00"},
 				db.Rows(`SELECT length("ID"), "NET", "TWICE" FROM items ORDER BY "MENGE"`))
 		})
@@ -49,9 +49,9 @@ func TestOtherCurrencyDecimalsNeedANewFirstLoad(t *testing.T) {
 	f := start(t, 1, hub.ODPOptions{})
 	p := f.pipeline(api.Options{"currency_decimals": "standard"})
 	p.Spec.Amounts = ""
-	f.run(p)
+	p.MustRun(t)
 	p.Spec.From.Options["page_rows"] = "5"
-	f.run(p)
+	p.MustRun(t)
 	p.Spec.From.Options["currency_decimals"] = "JPY=0"
-	f.pauses(p, "changed after its first load")
+	p.MustPause(t, "changed after its first load")
 }

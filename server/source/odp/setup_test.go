@@ -77,21 +77,6 @@ func (f *fixture) pipeline(options api.Options) *enginetest.Pipeline {
 	return p
 }
 
-func (f *fixture) run(p *enginetest.Pipeline) []string {
-	f.t.Helper()
-	changes, err := p.Run(f.t.Context())
-	require.NoError(f.t, err)
-	return changes
-}
-
-func (f *fixture) pauses(p *enginetest.Pipeline, says string) {
-	f.t.Helper()
-	changes, err := p.Run(f.t.Context())
-	require.ErrorContains(f.t, err, says)
-	require.True(f.t, connector.Explain(err, "").Pause, err)
-	require.Empty(f.t, changes)
-}
-
 func (f *fixture) read(options api.Options) *sourcetest.Result {
 	result, err := sourcetest.Read(f.t.Context(), f.link, sourcetest.Query{Object: "odp:" + f.odp.Path, Options: options})
 	require.NoError(f.t, err)

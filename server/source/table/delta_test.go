@@ -68,13 +68,6 @@ func (s *system) pipeline(name string, settings api.Delta, options api.Options) 
 	return enginetest.New(s.link, api.PipelineSpec{From: api.From{Object: "table:" + name, Options: options}, Delta: &settings})
 }
 
-func (s *system) run(p *enginetest.Pipeline) []string {
-	s.t.Helper()
-	changes, err := p.Run(s.t.Context())
-	require.NoError(s.t, err)
-	return changes
-}
-
 func (s *system) requireCopy(name string, p *enginetest.Pipeline) {
 	s.t.Helper()
 	schema := *p.Feed.Schema
@@ -101,15 +94,15 @@ func TestSAPSelectsTheWindowOfADelta(t *testing.T) {
 		d := newDocuments(s, 30)
 		for i, settings := range stampMethods {
 			p := s.pipeline("ZDOCS", settings, nil)
-			s.run(p)
+			p.MustRun(t)
 			d.write(i, s.now())
 			d.write(100+i, s.now().Add(-30*time.Minute))
 			d.write(200+i, s.now().AddDate(1, 0, 0))
 			unstamped := slices.Concat(documentKey(300+i), []string{"00000000", "000000", "00000000", "000000", "0", "0", "0", "", "0", ""})
 			require.NoError(t, s.Table("ZDOCS").Put(unstamped))
-			require.Len(t, s.run(p), 4, settings)
+			require.Len(t, p.MustRun(t), 4, settings)
 			require.Contains(t, p.Logged.String(), fmt.Sprintf("read=%d ", 4*(i+1)), "SAP sends only the window")
-			require.Empty(t, s.run(p))
+			require.Empty(t, p.MustRun(t))
 			s.requireCopy("ZDOCS", p)
 		}
 	})
@@ -152,7 +145,7 @@ func TestACopyEqualsAChangingTable(t *testing.T) {
 				}
 			}
 			set(false, false)
-			s.run(p)
+			p.MustRun(t)
 			s.requireCopy("ZDOCS", p)
 		}
 	})
@@ -177,7 +170,7 @@ func TestAFirstLoadResumesWithoutGapsOrDoubles(t *testing.T) {
 			s.requireCopy(name, p)
 			require.Len(t, p.Changes(), len(p.Merged()))
 			p.FailAt(0)
-			require.Empty(t, s.run(p))
+			require.Empty(t, p.MustRun(t))
 		}
 	})
 }
@@ -241,7 +234,7 @@ func followPostings(t *testing.T, zone *time.Location, from time.Time) {
 		}
 		s.Advance(40 * time.Minute)
 		for _, p := range pipelines {
-			s.run(p)
+			p.MustRun(t)
 		}
 	}
 	for _, p := range pipelines {

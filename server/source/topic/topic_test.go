@@ -71,13 +71,6 @@ func (s *site) pipeline(options api.Options, key ...string) *enginetest.Pipeline
 	return enginetest.New(s.open(s.t), api.PipelineSpec{From: api.From{Object: object, Options: options}, Key: key})
 }
 
-func (s *site) run(p *enginetest.Pipeline) []string {
-	s.t.Helper()
-	changes, err := p.Run(s.t.Context())
-	require.NoError(s.t, err)
-	return changes
-}
-
 func numbered(from, to int) (values []string) {
 	for n := from; n < to; n++ {
 		values = append(values, fmt.Sprintf(`{"id": %d}`, n))
@@ -109,7 +102,7 @@ func TestEachRecordArrivesOnceWhereverARunFails(t *testing.T) {
 		_, err := p.Run(t.Context())
 		require.ErrorIs(t, err, enginetest.ErrCrash)
 		p.FailAt(0)
-		s.run(p)
+		p.MustRun(t)
 		require.ElementsMatch(t, want, p.Changes())
 	}
 }
@@ -128,10 +121,10 @@ func TestOnlyCommittedRecordsAreRead(t *testing.T) {
 	write(`{"id": 3}`)
 	s.send(`{"id": 4}`)
 	p := s.pipeline(nil)
-	require.Equal(t, []string{"1|insert"}, s.run(p))
+	require.Equal(t, []string{"1|insert"}, p.MustRun(t))
 	require.NoError(t, writer.EndTransaction(t.Context(), kgo.TryCommit))
-	require.Equal(t, []string{"3|insert", "4|insert"}, s.run(p))
-	require.Empty(t, s.run(p))
+	require.Equal(t, []string{"3|insert", "4|insert"}, p.MustRun(t))
+	require.Empty(t, p.MustRun(t))
 }
 
 func TestKeysRepeatAndTombstonesDelete(t *testing.T) {
@@ -141,7 +134,7 @@ func TestKeysRepeatAndTombstonesDelete(t *testing.T) {
 		require.NoError(t, s.producer.ProduceSync(t.Context(), &kgo.Record{Key: []byte(key)}).FirstErr())
 	}
 	p := s.pipeline(nil, "id")
-	s.run(p)
+	p.MustRun(t)
 	require.Equal(t, []string{"a|3"}, p.Merged())
 }
 
@@ -149,11 +142,11 @@ func TestFieldsAreLearntAndNeverForgotten(t *testing.T) {
 	s := newSite(t, 1)
 	p := s.pipeline(nil)
 	s.send(`{"id": 1, "note": "x"}`)
-	s.run(p)
+	p.MustRun(t)
 	// The new field is beyond both samples.
 	s.send(slices.Concat(numbered(2, 2502), []string{`{"id": 0, "rare": true}`}, numbered(2502, 5002))...)
-	require.Len(t, s.run(p), 2500)
-	require.Equal(t, "0|"+null+"|true|insert", s.run(p)[0])
+	require.Len(t, p.MustRun(t), 2500)
+	require.Equal(t, "0|"+null+"|true|insert", p.MustRun(t)[0])
 
 	declared, err := sourcetest.Read(t.Context(), s.open(t), sourcetest.Query{Object: object, Options: api.Options{"types": "rare: bool; ID: decimal(6,1)"}})
 	require.NoError(t, err)
@@ -167,14 +160,14 @@ func TestABadRecordStopsTheRunAndIsNamed(t *testing.T) {
 	s := newSite(t, 1)
 	p := s.pipeline(nil)
 	s.send(`{"id": 1}`)
-	s.run(p)
+	p.MustRun(t)
 	for offset, bad := range []string{`{"id": "one"}`, `[1]`, `{"id": 1, "id": 2}`, `{"id": 1} {}`, "{\"id\": \"\xff\"}", "\x00\x00\x00\x00\x63x"} {
 		s.send(bad)
 		p.Spec.BadValues = "fail"
 		_, err := p.Run(t.Context())
 		require.ErrorContains(t, err, fmt.Sprintf("record %d of partition 0", offset+1), bad)
 		p.Spec.BadValues = "reject"
-		require.Empty(t, s.run(p))
+		require.Empty(t, p.MustRun(t))
 	}
 }
 
@@ -182,7 +175,7 @@ func TestRecordsThatKafkaDeletedUnreadPauseThePipeline(t *testing.T) {
 	s := newSite(t, 1)
 	p := s.pipeline(nil)
 	s.send(numbered(0, 2)...)
-	s.run(p)
+	p.MustRun(t)
 	s.send(numbered(2, 6)...)
 	admin := kadm.NewClient(s.producer)
 	_, err := admin.DeleteRecords(t.Context(), kadm.Offsets{name: {0: {Topic: name, At: 4}}})
