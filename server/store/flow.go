@@ -16,19 +16,18 @@ func (s *Store) Flows(ctx context.Context) ([]api.Flow, error) {
 	if err != nil {
 		return nil, err
 	}
-	standings := make(map[string]api.Standing, len(all))
+	standings := make(map[string]pipelineStanding, len(all))
 	for _, p := range all {
-		standings[p.Name] = p.Standing
+		standings[p.Name] = p
 	}
 	flows, err := list(ctx, s.db, func(row pgx.Row) (flow api.Flow, err error) {
 		var paused bool
-		var newest api.RunStatus
-		err = row.Scan(&flow.Pipeline, &flow.From, &flow.To, &paused, &newest)
-		flow.State = flowState(standings[flow.Pipeline], paused, newest)
+		err = row.Scan(&flow.Pipeline, &flow.From, &flow.To, &paused)
+		p := standings[flow.Pipeline]
+		flow.State = flowState(p.Standing, paused, p.newest)
 		return flow, err
 	}, `SELECT p.name, p.from_connection, p.to_connection,
-			p.paused <> '' OR ARRAY[p.from_connection, p.to_connection] && ARRAY(SELECT name FROM connections WHERE paused <> ''),
-			coalesce((SELECT status`+ownRuns+newestRun+`), '')
+			p.paused <> '' OR ARRAY[p.from_connection, p.to_connection] && ARRAY(SELECT name FROM connections WHERE paused <> '')
 		FROM pipelines p WHERE `+liesWithin("p", "$1")+` ORDER BY p.name`, s.only)
 	slices.SortStableFunc(flows, func(a, b api.Flow) int {
 		return cmp.Compare(slices.Index(api.FlowStates, a.State), slices.Index(api.FlowStates, b.State))

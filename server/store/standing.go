@@ -28,6 +28,8 @@ type pipelineStanding struct {
 	api.PipelineStanding
 	// failedRun is the pipeline's last run if that failed, and otherwise 0.
 	failedRun int64
+	// newest is the status of its last run.
+	newest api.RunStatus
 }
 
 // standings returns those of the named pipelines, or of all if names is nil.
@@ -41,6 +43,7 @@ func (s *Store) standings(ctx context.Context, names []string) ([]pipelineStandi
 	return list(ctx, s.db, func(row pgx.Row) (p pipelineStanding, err error) {
 		var f standingFacts
 		if err = row.Scan(&p.Name, &f.scheduled, &f.dueAt, &f.blackouts, &f.checkpoint, &f.decided, &f.newest, &f.waitingLong, &p.failedRun); err == nil {
+			p.newest = f.newest
 			p.Standing, err = f.standing(now, calendars)
 		}
 		return p, err

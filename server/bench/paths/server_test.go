@@ -3,12 +3,7 @@
 package paths_test
 
 import (
-	"fmt"
 	"io"
-	"os"
-	"regexp"
-	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -54,31 +49,13 @@ func (s server) connect(name string, spec api.ConnectionSpec) {
 	}, spiletest.Patience, 100*time.Millisecond)
 }
 
-var peakLine = regexp.MustCompile(`VmHWM:\s+(\d+) kB`)
-
-func (s server) usage() (cpu time.Duration, peakMB int) {
-	const tick, userTime, systemTime = 10 * time.Millisecond, 13, 14
-	read := func(name string) string {
-		text, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", s.process.PID(), name))
-		require.NoError(s.t, err)
-		return string(text)
-	}
-	number := func(text string) int {
-		n, err := strconv.Atoi(text)
-		require.NoError(s.t, err)
-		return n
-	}
-	stat := strings.Fields(read("stat"))
-	return time.Duration(number(stat[userTime])+number(stat[systemTime])) * tick, number(peakLine.FindStringSubmatch(read("status"))[1]) >> 10
-}
-
 // measure takes work that returns its own time.
 func (s server) measure(rows int, work func() time.Duration) contest.Line {
 	line := contest.Line{Rows: rows}
 	line.Result, line.Simulator = s.from.fastest(func() contest.Result {
-		before, _ := s.usage()
+		before, _ := s.process.Usage()
 		wall := work()
-		after, peak := s.usage()
+		after, peak := s.process.Usage()
 		return contest.Result{Wall: wall, CPU: after - before, PeakMB: peak}
 	})
 	return line

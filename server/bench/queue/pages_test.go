@@ -47,6 +47,7 @@ func pagesOf(admin bool, system int) []page {
 	running := fmt.Sprint("/runs/", contest.Scaled(1_000_000)+1+system)
 	pages := []page{
 		overview,
+		{"flows", "/flows", "Destinations"},
 		{"catalogue", "/catalogue", "results"},
 		{"catalogue of one system", "/catalogue?kind=table&connection=" + connection, "table%3A"},
 		{"search for a common word", "/catalogue?q=sales", "Sales"},
