@@ -66,4 +66,7 @@ type ExtractRequest struct {
 	BadValues string   `json:"bad_values,omitempty" enum:"fail,reject" doc:"Default: fail."`
 	Format    string   `json:"format,omitempty" enum:"parquet,csv,jsonl,avro,arrow,spreadsheet" doc:"For files. Default: parquet."`
 	To        string   `json:"to,omitempty" doc:"The connection to write to. Default: the file connection."`
+	Target    string   `json:"target,omitempty" example:"dso:ZSTAGE" doc:"The object to write. Default: a new one, named after the source. A destination with fields of its own needs it."`
+	Ongoing   bool     `json:"ongoing,omitempty" doc:"Propose the mode, key and schedule that keep the destination current. Default: a full load."`
+	DryRun    bool     `json:"dry_run,omitempty" doc:"Make the run a dry run, which gives the count and totals and writes nothing."`
 }

@@ -182,6 +182,7 @@ var routes = []route{
 	{"GET /object/sections" + objectQuery, viewer, onSAP, ""},
 	{"GET /object/schema" + objectQuery + "&format=avro", viewer, onSAP, ""},
 	{"GET /object/preview" + objectQuery, operator, onSAP, ""},
+	{"GET /export", operator, somewhere, ""},
 	{"POST /object/extract", editor, onBoth, "connection=sap&object=table:ZNONE&to=files"},
 
 	{"GET /function" + functionQuery, viewer, onSAP, ""},

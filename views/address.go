@@ -17,6 +17,9 @@ const (
 	NewPipelinesURL  = "/new/pipelines"
 )
 
+// ExportURL downloads the connections and pipelines as YAML.
+const ExportURL = "/export"
+
 // ConnectionURL returns the address of a connection's page.
 func ConnectionURL(name string) string { return ui.Connections.URL + "/" + url.PathEscape(name) }
 

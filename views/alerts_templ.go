@@ -120,7 +120,7 @@ func Alerts(page AlertsPage) templ.Component {
 				}
 				ctx = templ.InitializeContext(ctx)
 				if len(page.Channels) == 0 {
-					templ_7745c5c3_Err = ui.Empty(ui.Bell, "No channels", "Nobody is told of alerts until you add a webhook or e-mail.").Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Empty(ui.Bell, "No channels", "Nobody is told of alerts until you add a webhook or e-mail. Then send it a test from here.").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

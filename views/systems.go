@@ -43,9 +43,12 @@ func (s Systems) SourceOptions(from api.From) ui.OptionSet {
 	return ui.OptionSet{Prefix: OptionPrefix, Declared: source.Options, Values: from.Options}
 }
 
+// Sinks returns the kinds of object that can be written through a connection.
+func (s Systems) Sinks(connection string) []api.SinkKind { return s.kindOf(connection).Sinks }
+
 // sink falls back to the connection's first kind, so that an empty form already shows its options.
 func (s Systems) sink(to api.To) api.SinkKind {
-	sinks := s.kindOf(to.Connection).Sinks
+	sinks := s.Sinks(to.Connection)
 	if len(sinks) == 0 {
 		return api.SinkKind{}
 	}

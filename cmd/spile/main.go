@@ -12,6 +12,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/connector"
 )
 
@@ -86,7 +87,9 @@ func report(w io.Writer, err error) int {
 	}
 	fmt.Fprintln(w, "spile:", err)
 	if explained, ok := errors.AsType[*connector.Error](err); ok {
-		if explained.Advice != "" {
+		if failure := (api.Failure{Origin: string(explained.Origin), Advice: explained.Advice}); failure.Origin != "" {
+			fmt.Fprintf(w, "%s. %s\n", failure.Blame(), failure.NextStep())
+		} else if explained.Advice != "" {
 			fmt.Fprintln(w, explained.Advice)
 		}
 		for _, choice := range explained.Choices {

@@ -49,6 +49,7 @@ func (r remote) explained(err error) error {
 	}
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		return &connector.Error{
+			Origin: connector.InNetwork,
 			Err:    fmt.Errorf("no answer from %s: %w", r.Server, failed.Err),
 			Advice: "Check that the server is running, and that SPILE_SERVER is its address.",
 		}
@@ -64,9 +65,12 @@ func failureError(failure api.Failure) error {
 		if choice.Amounts != "" {
 			advice += " amounts: " + choice.Amounts
 		}
+		if choice.BadValues != "" {
+			advice += " bad_values: " + choice.BadValues
+		}
 		for name, value := range choice.Options {
 			advice += fmt.Sprintf(" from.options.%s: %s", name, plain(value))
 		}
 	}
-	return &connector.Error{Err: errors.New(plain(failure.Detail)), Advice: strings.TrimPrefix(advice, "\n")}
+	return &connector.Error{Origin: connector.Origin(failure.Origin), Err: errors.New(plain(failure.Detail)), Advice: strings.TrimPrefix(advice, "\n")}
 }

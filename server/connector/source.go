@@ -72,6 +72,8 @@ type Description struct {
 	OwnDeltas bool
 	// Feed means that those changes are deliveries to keep one after the other, so a proposal appends them.
 	Feed bool
+	// Stream means that they arrive at any time, so a proposal is continuous.
+	Stream bool
 	// NoData, if set, says in a sentence why the object has no rows. Its page then offers no preview,
 	// schema or extraction, and Schema has no fields.
 	NoData string

@@ -76,6 +76,7 @@ func New(svc *service.Service, a *auth.Auth, log *slog.Logger) http.Handler {
 	post("/function/call", c.functionCall)
 	post("/function/download", c.functionDownload)
 
+	get(views.ExportURL, c.configExport)
 	get("/pipelines", c.pipelineList)
 	get(views.NewPipelineURL, c.pipelineNew)
 	post(views.NewPipelineURL, c.pipelineSave)

@@ -68,7 +68,10 @@ func (c *console) objectSchema(w http.ResponseWriter, r *http.Request) error {
 
 func extractRequest(r *http.Request) api.ExtractRequest {
 	shown := views.ReadPreview(r.Form)
-	return api.ExtractRequest{Subject: shown.Subject, Columns: shown.Columns, Where: shown.Where, Format: r.Form.Get("format"), To: r.Form.Get("to")}
+	return api.ExtractRequest{
+		Subject: shown.Subject, Columns: shown.Columns, Where: shown.Where, Format: r.Form.Get("format"),
+		To: r.Form.Get("to"), Target: strings.TrimSpace(r.Form.Get("target")), DryRun: r.Form.Get("dry_run") == "true",
+	}
 }
 
 func (c *console) objectExtract(w http.ResponseWriter, r *http.Request) error {
@@ -76,7 +79,7 @@ func (c *console) objectExtract(w http.ResponseWriter, r *http.Request) error {
 	run, err := c.service.Extract(r.Context(), request, "")
 	if err != nil {
 		problem := c.problem(r, err)
-		return render(w, r, problem.Status, views.ExtractProblem(views.ReadPreview(r.Form), request.Format, problem))
+		return render(w, r, problem.Status, views.ExtractProblem(views.ReadPreview(r.Form), request, problem))
 	}
 	return redirect(w, r, views.RunURL(run.ID))
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spile-hq/spile/api"
+	"github.com/spile-hq/spile/server/service"
 	"github.com/spile-hq/spile/views"
 )
 
@@ -21,14 +22,19 @@ func (c *console) pipelineNew(w http.ResponseWriter, r *http.Request) error {
 	draft := views.PipelineDraft{Systems: systems}
 	draft.Input.Spec.From.Connection, draft.Input.Spec.To.Connection = cmp.Or(systems.Readable()...), cmp.Or(systems.Writable()...)
 	if r.Form.Has("object") {
-		proposal, err := c.service.Propose(r.Context(), extractRequest(r))
-		if err != nil {
+		request := extractRequest(r)
+		request.Ongoing = request.To != ""
+		proposal, err := c.service.Propose(r.Context(), request)
+		if err != nil && request.Target == "" && service.Problem(err).Field == "target" {
+			return c.targetChoose(w, r, systems, request.To)
+		} else if err != nil {
 			return err
 		}
 		if proposal.Exists {
 			return redirect(w, r, views.PipelineURL(proposal.Name)+"/edit")
 		}
-		draft.Name, draft.Input.Spec = proposal.Name, proposal.Spec
+		draft.Name, draft.Input.Spec, draft.Note = proposal.Name, proposal.Spec, proposal.Note
+		draft.Mapped = request.Target != ""
 	}
 	return show(w, r, views.PipelineForm(draft))
 }

@@ -123,6 +123,7 @@ func needsPerson(err error) bool {
 func Failure(err error) api.Failure {
 	cause := explain(err)
 	failure := api.Failure{Detail: cause.Error(), Origin: string(cause.Origin), Advice: cause.Advice, Answers: cause.Answers}
+	failure.Advice = failure.NextStep()
 	for _, choice := range cause.Choices {
 		failure.Choices = append(failure.Choices, api.Choice{
 			Label: choice.Label, Amounts: choice.Amounts, BadValues: choice.BadValues, Options: api.Options(choice.Options),

@@ -19,7 +19,8 @@ const (
 	fileSystem = "file"
 )
 
-// Propose returns the pipeline that [Service.Extract] would run. It calls no system.
+// Propose returns the pipeline that [Service.Extract] would run. It calls no system unless
+// the request is for an ongoing one.
 func (s *Service) Propose(ctx context.Context, request api.ExtractRequest) (api.Proposal, error) {
 	if err := extractObject.on(ctx, request.Connection); err != nil {
 		return api.Proposal{}, err
@@ -37,7 +38,7 @@ func (s *Service) Extract(ctx context.Context, request api.ExtractRequest, idemp
 	for attempt := 1; ; attempt++ {
 		name, err := s.saveProposal(ctx, request)
 		if err == nil {
-			return s.StartRun(ctx, name, idempotencyKey, api.RunOptions{})
+			return s.StartRun(ctx, name, idempotencyKey, api.RunOptions{DryRun: request.DryRun})
 		}
 		if !errors.Is(err, store.ErrConflict) || attempt == attempts {
 			return api.Run{}, err
@@ -65,9 +66,12 @@ func (s *Service) propose(ctx context.Context, request api.ExtractRequest) (api.
 	if err != nil {
 		return api.Proposal{}, at("object", err)
 	}
-	names, err := s.namerFor(ctx, request.To)
+	names, err := s.namerFor(ctx, request.To, request.Target)
 	if err != nil {
 		return api.Proposal{}, err
+	}
+	if names.fixed && request.Target == "" {
+		return api.Proposal{}, invalid("target", "connection %s takes rows only into objects that are there already: name one as the target", names.connection)
 	}
 	if request.Format != "" && names.sink.Kind != fileKind {
 		return api.Proposal{}, invalid("format", "connection %s holds no files, so it takes no format", names.connection)
@@ -80,7 +84,14 @@ func (s *Service) propose(ctx context.Context, request api.ExtractRequest) (api.
 	if request.BadValues != "fail" {
 		spec.BadValues = request.BadValues
 	}
+	note := ""
+	if request.Ongoing {
+		if spec, note, err = s.proposeMode(ctx, spec, names); err != nil {
+			return api.Proposal{}, err
+		}
+	}
 	proposal := names.propose(spec, object, request.Format)
+	proposal.Note = note
 	return proposal, s.checkPipeline(ctx, s.store, proposal.Spec)
 }
 

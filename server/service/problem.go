@@ -31,9 +31,9 @@ func Problem(err error) *api.Problem {
 	case errors.Is(err, auth.ErrRefused):
 		return NewProblem(http.StatusUnauthorized, err.Error(), "Send a valid API token as Authorization: Bearer.")
 	case errors.Is(err, store.ErrNotFound):
-		return NewProblem(http.StatusNotFound, err.Error(), "")
+		return NewProblem(http.StatusNotFound, err.Error(), "Check the name. It may have been deleted.")
 	case errors.Is(err, store.ErrConflict):
-		return NewProblem(http.StatusConflict, err.Error(), "")
+		return NewProblem(http.StatusConflict, err.Error(), api.Failure{}.NextStep())
 	case errors.Is(err, context.Canceled):
 		return NewProblem(http.StatusRequestTimeout, "the request was given up", "")
 	case classified:

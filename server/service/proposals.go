@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -22,7 +23,7 @@ func (s *Service) ProposeMany(ctx context.Context, request api.ProposalRequest) 
 	if err := checkHowMany("sources", len(request.Sources)); err != nil {
 		return api.Proposals{}, err
 	}
-	names, err := s.namerFor(ctx, request.To)
+	names, err := s.namerFor(ctx, request.To, "")
 	if err != nil {
 		return api.Proposals{}, err
 	}
@@ -42,7 +43,10 @@ func (s *Service) ProposeMany(ctx context.Context, request api.ProposalRequest) 
 	describing.SetLimit(describedAtOnce)
 	for i, from := range request.Sources {
 		describing.Go(func() error {
-			proposals[i] = s.proposeMode(ctx, from, names)
+			spec, note, err := s.proposeMode(ctx, tidy(api.PipelineSpec{From: from}), names)
+			if proposals[i] = (api.Proposal{Spec: spec, Note: note}); err != nil {
+				proposals[i].Failure = &Problem(err).Failure
+			}
 			return nil
 		})
 	}
@@ -62,49 +66,64 @@ func checkHowMany(field string, count int) error {
 }
 
 // proposeMode picks the way of loading that is right without knowing what the columns mean.
-func (s *Service) proposeMode(ctx context.Context, from api.From, names *namer) api.Proposal {
-	p := api.Proposal{Spec: tidy(api.PipelineSpec{From: from})}
-	d, err := s.describe(ctx, api.Subject{From: from})
+// The note says why.
+func (s *Service) proposeMode(ctx context.Context, spec api.PipelineSpec, names *namer) (_ api.PipelineSpec, note string, _ error) {
+	d, err := s.describe(ctx, subjectOf(spec))
 	if err != nil {
-		p.Failure = &Problem(err).Failure
-		return p
+		return spec, "", err
 	}
-	own := p.Spec
+	own := spec
 	own.Mode = api.DeltaMode
 	subscribes := s.subscriber(ctx, own) != ""
-	var key []string
-	for _, i := range d.Schema.Keys() {
-		key = append(key, d.Schema.Fields[i].Name)
-	}
+	key := keyAmong(d, spec.Columns)
 	merges := len(key) > 0 && slices.Contains(names.sink.Writes, connector.Merge)
+	appends := slices.Contains(names.sink.Writes, connector.Append) && !names.sink.Groups
 	rival := slices.IndexFunc(names.pipelines, func(other api.Pipeline) bool {
 		return other.Spec.OwnDeltas() && other.Spec.To.Connection != names.connection &&
-			other.Spec.From.Connection == from.Connection && other.Spec.From.Object == p.Spec.From.Object
+			other.Spec.From.Connection == spec.From.Connection && other.Spec.From.Object == spec.From.Object
 	})
 	switch {
 	case subscribes && rival >= 0:
-		p.Note = "Pipeline " + names.pipelines[rival].Name + " holds its subscription."
-	case d.Feed && slices.Contains(names.sink.Writes, connector.Append):
-		p.Spec.Mode, p.Spec.To.Write = api.DeltaMode, string(connector.Append)
-		p.Note = "It delivers its rows in requests, and each is appended once."
+		note = "Pipeline " + names.pipelines[rival].Name + " holds its subscription."
+	case d.Feed && appends:
+		spec.Mode, spec.To.Write = api.DeltaMode, string(connector.Append)
+		note = "It delivers its rows in requests, and each is appended once."
+		if d.Stream {
+			spec.Schedule, note = "continuous", "Its records are appended as they arrive."
+		}
 	case d.OwnDeltas && merges:
-		p.Spec.Mode, p.Spec.Key, p.Spec.To.Write = api.DeltaMode, key, string(connector.Merge)
-		p.Note = "It reports its own changes."
-	case d.OwnDeltas && subscribes && slices.Contains(names.sink.Writes, connector.Append):
-		p.Spec.Mode, p.Spec.Key, p.Spec.To.Write = api.DeltaMode, key, string(connector.Append)
-		p.Note = "It reports its own changes. The destination cannot merge, so they are kept as a log."
+		spec.Mode, spec.Key, spec.To.Write = api.DeltaMode, key, string(connector.Merge)
+		note = "It reports its own changes."
+	case names.fixed:
+		note = "Each run sends all rows."
+	case d.OwnDeltas && subscribes && appends:
+		spec.Mode, spec.Key, spec.To.Write = api.DeltaMode, key, string(connector.Append)
+		note = "It reports its own changes. The destination cannot merge, so they are kept as a log."
 		if len(key) == 0 {
-			p.Note = "It reports its own changes, but its key does not identify a row. Name one that does."
+			note = "It reports its own changes, but its key does not identify a row. Name one that does."
 		}
 	case merges && !subscribes:
-		p.Spec.Mode, p.Spec.Key, p.Spec.To.Write = api.DeltaMode, key, string(connector.Merge)
-		p.Spec.Delta, p.Note = &api.Delta{Method: "compare"}, "It has a key, so comparing finds every change, deletes too."
+		spec.Mode, spec.Key, spec.To.Write = api.DeltaMode, key, string(connector.Merge)
+		spec.Delta = &api.Delta{Method: "compare"}
+		note = "It has a key, so comparing finds every change, deletes too. Each run reads all rows and sends those that changed."
 	case len(key) == 0:
-		p.Note = "It has no key that identifies a row."
+		note = "It has no key that identifies a row."
 	default:
-		p.Note = "A full load keeps the destination equal to the source."
+		note = "A full load keeps the destination equal to the source."
 	}
-	return p
+	return spec, note, nil
+}
+
+// keyAmong returns an object's key, or nil if the chosen columns leave a part of it out.
+func keyAmong(d *connector.Description, columns []string) (key []string) {
+	for _, i := range d.Schema.Keys() {
+		name := d.Schema.Fields[i].Name
+		if len(columns) > 0 && !slices.ContainsFunc(columns, func(column string) bool { return strings.EqualFold(column, name) }) {
+			return nil
+		}
+		key = append(key, name)
+	}
+	return key
 }
 
 // AddPipelines adds new pipelines, all or none. Unlike [Service.Apply], it changes none that exists.

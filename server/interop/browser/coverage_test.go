@@ -18,7 +18,7 @@ import (
 // notPages are the routes that answer with a file or a redirect.
 var notPages = []string{
 	"/static/*", auth.StartPath, auth.CallbackPath, "/object/schema", "/function/schema", "/function/code", "/pipelines/{name}/schema",
-	"/runs/{id:[0-9]+}/log", "/runs/{id:[0-9]+}/file", "/runs/{id:[0-9]+}/rejected", "/audit/file",
+	"/runs/{id:[0-9]+}/log", "/runs/{id:[0-9]+}/file", "/runs/{id:[0-9]+}/rejected", "/audit/file", "/export",
 }
 
 // loadedPaths lists the page and the parts that it has fetched, if they were found.

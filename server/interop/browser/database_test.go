@@ -37,13 +37,6 @@ func (d demo) startWarehouse(t *testing.T) (*chains.Scheduler, func() []string) 
 	}
 }
 
-// loadIntoWarehouse fills a pipeline form's destination.
-func loadIntoWarehouse(b *tab) {
-	b.choose(`[name="to.connection"]`, "bw")
-	b.fill(`[name="to.object"]`, "dso:"+sandbox.WritableDSO+"\t")
-	b.fill(`[name="to.option.chain"]`, sandbox.ActivationChain+"\t")
-}
-
 func TestMariaDBOrdersGoIntoAnADSOWithAConstantCurrency(t *testing.T) {
 	d, shop := startDemo(t), mariadb.New(t)
 	shop.Exec(`CREATE TABLE orders (order_no int, item smallint, ordered date, amount decimal(15,2), PRIMARY KEY (order_no, item));
@@ -65,9 +58,10 @@ func TestMariaDBOrdersGoIntoAnADSOWithAConstantCurrency(t *testing.T) {
 	b.click(`main a[href*="orders"]`)
 	b.see("#fields", "order_no")
 	b.see("#preview", "1234567890123.45")
-	b.click("#extract + .menu summary")
-	b.click(`[form="customise"][value="bw"]`)
-	loadIntoWarehouse(b)
+	b.click("#send summary")
+	b.click(`#send [value="bw"]`)
+	b.fill("#target", "dso:"+sandbox.WritableDSO+"\r")
+	b.fill(`[name="to.option.chain"]`, sandbox.ActivationChain+"\t")
 	for field, column := range map[string]string{"DOC_NUMBER": "order_no", "S_ORD_ITEM": "item", "CALDAY": "ordered"} {
 		b.choose("[data-field="+field+"] select", "column:"+column)
 	}
@@ -98,7 +92,9 @@ func TestSnowflakeGoesIntoAnADSOAndOnThroughAChain(t *testing.T) {
 	b.choose(`[name="from.connection"]`, "lake")
 	b.fill(`[name="from.object"]`, "query:sales\t")
 	b.fill(`[name="option.sql"]`, "SELECT ID DOC_NUMBER, 10 S_ORD_ITEM, DAY CALDAY, NET + TAX AMOUNT, CURRENCY FROM SALES;\t")
-	loadIntoWarehouse(b)
+	b.choose(`[name="to.connection"]`, "bw")
+	b.fill(`[name="to.object"]`, "dso:"+sandbox.WritableDSO+"\t")
+	b.fill(`[name="to.option.chain"]`, sandbox.ActivationChain+"\t")
 	b.see("#mapping-preview", "275.00")
 	b.choose(`[name="after[0].kind"]`, "wait")
 	b.fill(`[name="after[0].name"]`, "ZONWARD")

@@ -69,7 +69,9 @@ func (s *source) Describe(ctx context.Context, subject connector.Subject) (*conn
 	}
 	properties := []api.Property{{Name: "Model", Value: string(found.dso.Model)}, {Name: "InfoArea", Value: found.dso.InfoArea}}
 	properties = slices.Concat(properties, found.route.Properties(found.Table.Name, provider.DSOFunction), table.Properties(found.Table))
-	return &connector.Description{Entry: found.Entry, Schema: schema, Properties: warehouse.Known(properties)}, nil
+	return &connector.Description{
+		Entry: found.Entry, Schema: schema, Properties: warehouse.Known(properties), OwnDeltas: found.dso.Advanced && found.dso.Model == bw.Standard,
+	}, nil
 }
 
 func (s *source) Plan(ctx context.Context, request connector.ReadRequest) (*connector.Plan, error) {

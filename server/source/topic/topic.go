@@ -74,7 +74,7 @@ func (s *source) DescribeAt(ctx context.Context, subject connector.Subject, posi
 	if err != nil {
 		return nil, err
 	}
-	d := &connector.Description{Entry: cluster.Entry(unread.topic, len(unread.ends)), OwnDeltas: true, Feed: true, Schema: unread.schema(subject.Options),
+	d := &connector.Description{Entry: cluster.Entry(unread.topic, len(unread.ends)), OwnDeltas: true, Feed: true, Stream: true, Schema: unread.schema(subject.Options),
 		Properties: []api.Property{{Name: "Partitions", Value: strconv.Itoa(len(unread.ends))}, {Name: "Offsets", Value: humanize.Comma(unread.length())}},
 	}
 	if len(unread.Fields) == 0 {
