@@ -482,7 +482,7 @@ func (f ChannelForm) field(field ui.Field) ui.Field {
 
 func (f ChannelForm) credentials() (address, secret ui.Field) {
 	address = ui.Field{Name: "url", Label: "URL", Code: true, Required: f.New, Placeholder: "https://hooks.example/spile", Help: "Only its host is shown again."}
-	secret = ui.Field{Name: "secret", Label: "Signing secret", Type: "password", Required: f.New, Help: "At least 16 characters. The receiver checks each message with it."}
+	secret = ui.Field{Name: "secret", Label: "Signing secret", Type: "password", Required: f.New, Help: "At least 16 ASCII characters, without blanks. The receiver checks each message with it."}
 	if f.Kind == api.EmailChannel {
 		address.Label, address.Placeholder, address.Help = "Mail server", "smtp://USER@mail.example:587", "smtp:// uses STARTTLS, and smtps:// TLS from the start."
 		secret.Label, secret.Required, secret.Help = "Password", false, "Only if the URL names a user."

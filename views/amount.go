@@ -24,10 +24,14 @@ func inCurrency(amount, code string) string {
 	return strings.TrimSuffix(whole+"."+fraction[:decimals]+strings.TrimRight(fraction[decimals:], "0"), ".")
 }
 
+func isBusinessAmount(field api.Field) bool {
+	return field.Amount == "business" && field.Kind == "decimal"
+}
+
 // shownNumber returns a cell of a preview that holds a number.
 func shownNumber(fields []api.Field, row []*string, column int) string {
 	field := fields[column]
-	if field.Amount != "business" || field.Kind != "decimal" {
+	if !isBusinessAmount(field) {
 		return *row[column]
 	}
 	code := ""
