@@ -66,7 +66,10 @@ func TestListsHoldOnlyWhatTheCallerMaySeeAndStillPage(t *testing.T) {
 
 	s.Indexed()
 	require.NotEmpty(t, must(team.Search(ctx, api.CatalogQuery{})).Items)
-	require.Empty(t, must(clientAs(t, s, roleOn(admin, "other")).Search(ctx, api.CatalogQuery{})).Items)
+	// The folder lists the files that the runs had written by the time it was indexed.
+	for _, entry := range must(clientAs(t, s, roleOn(admin, "other")).Search(ctx, api.CatalogQuery{})).Items {
+		require.Equal(t, "other", entry.Connection)
+	}
 
 	// A run stays with the connections that it used.
 	must(s.Client.SavePipeline(ctx, "a", api.PipelineInput{Spec: payments("a.csv"), Revision: 1}))
