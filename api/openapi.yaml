@@ -797,6 +797,30 @@ components:
       required:
         - label
       type: object
+    ColumnProfile:
+      additionalProperties: false
+      properties:
+        bad:
+          description: Cells with a fault. They count as neither null nor value.
+          format: int64
+          type: integer
+        distinct:
+          description: How many different values there are, null aside.
+          format: int64
+          type: integer
+        max:
+          description: The highest value.
+          type: string
+        min:
+          description: The lowest value, exactly. Text is ordered by its bytes.
+          type: string
+        nulls:
+          format: int64
+          type: integer
+      required:
+        - nulls
+        - distinct
+      type: object
     Config:
       additionalProperties: false
       properties:
@@ -1251,6 +1275,9 @@ components:
             - "null"
         connection:
           type: string
+        dry_run:
+          description: Make the run a dry run, which gives the count and totals and writes nothing.
+          type: boolean
         format:
           description: "For files. Default: parquet."
           enum:
@@ -1268,6 +1295,9 @@ components:
           examples:
             - dso:ZSALES
           type: string
+        ongoing:
+          description: "Propose the mode, key and schedule that keep the destination current. Default: a full load."
+          type: boolean
         options:
           additionalProperties:
             type: string
@@ -1301,6 +1331,11 @@ components:
             - $ref: "#/components/schemas/Options.from.hana.table"
             - $ref: "#/components/schemas/Options.from.hana.query"
           type: object
+        target:
+          description: "The object to write. Default: a new one, named after the source. A destination with fields of its own needs it."
+          examples:
+            - dso:ZSTAGE
+          type: string
         to:
           description: "The connection to write to. Default: the file connection."
           type: string
@@ -1474,6 +1509,34 @@ components:
       required:
         - column
         - into
+      type: object
+    Flow:
+      additionalProperties: false
+      properties:
+        from:
+          description: The connection that it reads.
+          type: string
+        pipeline:
+          type: string
+        state:
+          description: The first of these that holds. Paused includes a pause of either connection, and running a queued run. Good means that the last run succeeded; idle that it was cancelled or there is none.
+          enum:
+            - failing
+            - paused
+            - expiring
+            - late
+            - running
+            - good
+            - idle
+          type: string
+        to:
+          description: The connection that it writes.
+          type: string
+      required:
+        - pipeline
+        - from
+        - to
+        - state
       type: object
     Folder:
       additionalProperties: false
@@ -4109,6 +4172,13 @@ components:
           type:
             - array
             - "null"
+        profile:
+          description: One for each field. It covers the rows of this preview only.
+          items:
+            $ref: "#/components/schemas/ColumnProfile"
+          type:
+            - array
+            - "null"
         rows:
           description: Every value as text, or null.
           items:
@@ -6076,6 +6146,30 @@ paths:
       summary: Raise a background event
       tags:
         - Chains
+  /flows:
+    get:
+      description: The worst come first.
+      operationId: list-flows
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                items:
+                  $ref: "#/components/schemas/Flow"
+                type:
+                  - array
+                  - "null"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      summary: List the pipelines with their connections and state
+      tags:
+        - Overview
   /function:
     get:
       description: To find one, search the catalogue for the kind function.
