@@ -121,4 +121,3 @@ func objects(kind string, count int) func(func(connector.Entry) error) error {
 		return nil
 	}
 }
-
