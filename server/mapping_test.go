@@ -91,7 +91,8 @@ func TestRejectedRowsAreSentAgainOnce(t *testing.T) {
 	require.NoError(t, err)
 	var file bytes.Buffer
 	require.NoError(t, configfile.Write(&file, exported))
-	require.Equal(t, config.Pipelines, s.apply(file.String()[strings.Index(file.String(), "pipelines:"):]).Pipelines)
+	_, pipelines, _ := strings.Cut(file.String(), "pipelines:")
+	require.Equal(t, config.Pipelines, s.apply("pipelines:"+pipelines).Pipelines)
 
 	dry := s.run("pay", api.RunOptions{DryRun: true})
 	require.Equal(t, api.RunSucceeded, dry.Status, dry.Failure)

@@ -180,6 +180,7 @@ func TestEveryRouteKeepsItsRule(t *testing.T) {
 			assert.Equal(t, w.may(operator, onBoth), strings.Contains(seen.String(), data), "%s as %+v", data, w.access)
 		}
 		assert.Equal(t, w.may(viewer, onBoth), strings.Contains(seen.String(), "broken.csv"), "a pipeline as %+v", w.access)
-		assert.Equal(t, w.may(viewer, onSAP), strings.Contains(seen.String(), s.SAP.URL[:strings.Index(s.SAP.URL, "?")]), "a connection as %+v", w.access)
+		address, _, _ := strings.Cut(s.SAP.URL, "?")
+		assert.Equal(t, w.may(viewer, onSAP), strings.Contains(seen.String(), address), "a connection as %+v", w.access)
 	}
 }

@@ -18,9 +18,11 @@ import (
 // The limits of one process.
 const (
 	// RequestsPerSecond and RequestsAtOnce bound each person and each token.
-	RequestsPerSecond, RequestsAtOnce = 500, 2000
+	RequestsPerSecond = 500
+	RequestsAtOnce    = 2000
 	// FailuresPerSecond and FailuresAtOnce bound the wrong credentials from one address.
-	FailuresPerSecond, FailuresAtOnce = 1, 120
+	FailuresPerSecond = 1
+	FailuresAtOnce    = 120
 	// RetryAfter is the header's value on a refusal: each limit has room again within a second.
 	RetryAfter = "1"
 )

@@ -178,7 +178,7 @@ func TestALostTokenPausesAndNeverReloads(t *testing.T) {
 			stranger.MustRun(t)
 			require.True(f.t, f.subscription(p).History[1].Foreign)
 		}, "something else has read"},
-		"destination emptied": {func(f *fixture, p *enginetest.Pipeline) {
+		"destination emptied": {func(_ *fixture, p *enginetest.Pipeline) {
 			p.MustRun(t)
 			p.Feed.Last, p.Feed.Rows = nil, nil
 		}, "no longer holds the token"},
