@@ -61,6 +61,10 @@ func (m *mapper) preview(rows *batch.Batch, notes []string) *api.Preview {
 	if converted != nil {
 		defer converted.Release()
 		shown, converted.Faults = converted, mapped.Faults
+		// What is sent may be shifted, so it must not be shown as a business amount.
+		for i := range preview.Fields {
+			preview.Fields[i].Amount = ""
+		}
 	}
 	show(preview, shown, shown.Len())
 	return preview

@@ -73,8 +73,11 @@ func run(t testing.TB, command *exec.Cmd, url string, env ...string) {
 	require.Eventually(t, func() bool {
 		reply, err := http.Get(url)
 		return err == nil && reply.Body.Close() == nil && reply.StatusCode < 500
-	}, spiletest.Patience, 50*time.Millisecond)
+	}, startPatience, 50*time.Millisecond)
 }
+
+// startPatience is long because a store starts while many other lanes compete for the processors.
+const startPatience = 4 * spiletest.Patience
 
 func startMinIO(t testing.TB) *Server {
 	s := &Server{address: "127.0.0.1:" + freePort(t)}
