@@ -33,6 +33,8 @@ type copier struct {
 func (c copier) open(address string) {
 	c.t.Helper()
 	c.tab.open(c.demo.url + address)
+	// A preview that arrives moves the fold from under the mouse.
+	c.until(element(".snippet") + ` && !document.querySelector(".htmx-request")`)
 	c.click(".snippet summary")
 	c.until(element("#snippet-0"))
 }
