@@ -5,6 +5,7 @@
 package spiletest
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"os"
@@ -206,6 +207,11 @@ func (p *Process) Freeze() {
 // Wake lets a frozen process go on.
 func (p *Process) Wake() {
 	p.t.Helper()
+	// A process prints its step before it stops itself, and a signal that came in between would be lost.
+	require.Eventually(p.t, func() bool {
+		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.PID()))
+		return err != nil || bytes.Contains(status, []byte("(stopped)"))
+	}, Patience, 5*time.Millisecond, "spile never stopped")
 	if p.command.Process.Signal(syscall.SIGCONT) != nil {
 		p.Wait()
 		p.t.Fatalf("spile had ended before it was woken: %s", p.command.ProcessState)
