@@ -15,6 +15,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/spile-hq/spile/api"
 	"github.com/spile-hq/spile/server/interop/kafka/broker"
@@ -73,9 +74,13 @@ type lane struct {
 	worker     *spiletest.Process
 }
 
-// eachLane runs all lanes at once, whatever -parallel says, since they mostly wait for leases.
+// lanesAtOnce is above -parallel, since lanes often wait for leases. With many more, each one's
+// Postgres and processes starve the others on two cores.
+const lanesAtOnce = 6
+
 func eachLane(t *testing.T, seed uint64, test func(*lane)) {
-	var lanes sync.WaitGroup
+	var lanes errgroup.Group
+	lanes.SetLimit(lanesAtOnce)
 	sharedBroker := sync.OnceValue(func() *broker.Broker { return broker.Start(t, broker.QuickStart) })
 	sharedStores := map[string]func() *stores.Server{}
 	for kind, start := range stores.Starters {
@@ -83,16 +88,17 @@ func eachLane(t *testing.T, seed uint64, test func(*lane)) {
 	}
 	for n, name := range slices.Sorted(maps.Keys(destinations)) {
 		for i, method := range methods {
-			lanes.Go(func() {
+			lanes.Go(func() error {
 				t.Run(name+"/"+method.name, func(t *testing.T) {
 					l := &lane{T: t, broker: sharedBroker, stores: sharedStores, index: i, method: method, dice: rand.New(rand.NewPCG(seed, uint64(n*len(methods)+i)))}
 					l.setUp(destinations[name])
 					test(l)
 				})
+				return nil
 			})
 		}
 	}
-	lanes.Wait()
+	require.NoError(t, lanes.Wait())
 }
 
 func (l *lane) setUp(open func(*lane) destination) {
