@@ -53,7 +53,7 @@ func TestMainPath(t *testing.T) {
 		from, ours := overHTTP(t, sized(typical, rows)), parquetFile(t)
 		usual = from.extract(t, typicalObject, ours, rows)
 		race(t, contest.MainPath, "CLI, large", usual, from.tableJob(t), ours, 25)
-		for _, ending := range []string{"arrow", "avro", "csv", "jsonl", "spreadsheet"} {
+		for _, ending := range []string{"arrow", "avro", "csv", "jsonl", "spreadsheet", "asxml"} {
 			t.Run(ending, func(t *testing.T) {
 				line := from.extract(t, typicalObject, filepath.Join(t.TempDir(), "rows"), rows, "--format", ending)
 				line.Peer = contest.Peer{Name: "Spile to Parquet", Wall: usual.Wall, Target: 0.5}
