@@ -51,6 +51,8 @@ func launch(t *testing.T, args ...string) launched {
 			l.says[strings.TrimSpace(label)] = strings.TrimSpace(value)
 		}
 	}
+	// The command would block on whatever else it prints.
+	go func() { _, _ = io.Copy(io.Discard, read) }()
 	return l
 }
 
